@@ -1,0 +1,1 @@
+"""Masters in, editions out."""

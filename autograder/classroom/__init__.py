@@ -1,0 +1,1 @@
+"""The class folder and what goes in and out of it."""

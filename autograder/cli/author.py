@@ -1,0 +1,5 @@
+"""Commands for authors."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""Commands that grade."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""Commands for learners."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""Commands that carry work between a class folder and an LMS."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,5 +1,7 @@
 """The language of what learners read, and the catalogues that translate it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -25,6 +27,18 @@ def set_language(code: str) -> None:
     if code not in LANGUAGES:
         raise ValueError(f"No catalogue for {code!r}. The course has: {', '.join(LANGUAGES)}.")
     _messages = {} if code == "en" else catalogue(LOCALES / code / "messages.po")
+
+
+@contextmanager
+def speaking(code: str) -> Iterator[None]:
+    """`set_language`, for the length of a block."""
+    global _messages
+    before = _messages
+    set_language(code)
+    try:
+        yield
+    finally:
+        _messages = before
 
 
 def _(text: str) -> str:

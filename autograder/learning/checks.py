@@ -1,5 +1,6 @@
 """`@check`: runs a test of an answer at once, and shows or records the verdict."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
@@ -51,7 +52,8 @@ class _Check:
 
     def practice(self, test: Test) -> None:
         """Run the test and show the verdict, without stopping Run All."""
-        _run(test)
+        # nbgrader's Validate button would take the lack of an error for a pass.
+        (self if "NBGRADER_EXECUTION" in os.environ else _run)(test)
 
 
 check = _Check()

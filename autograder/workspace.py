@@ -1,0 +1,65 @@
+"""A learner's own folder of notebooks, and the JupyterLab that opens on it."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from urllib.parse import quote
+
+from autograder.content import WELCOME, self_study_folder
+from autograder.errors import CourseError
+
+# nbgrader's menus are for a class folder, and the news prompt would reach for the network.
+_HIDDEN_EXTENSIONS = ["@jupyter/nbgrader", "@jupyterlab/apputils-extension:announcements"]
+
+
+def folder_for(language: str, folder: Path) -> Path:
+    """`folder`, or a subfolder if it already holds the course in another language."""
+    for path in sorted(folder.glob("*.ipynb")):
+        try:
+            present = json.loads(path.read_bytes())["metadata"]["course"]["language"]
+        except (ValueError, LookupError, TypeError):
+            continue
+        return folder if present == language else folder / language
+    return folder
+
+
+def add_missing_notebooks(folder: Path, language: str) -> list[Path]:
+    """Copy the units that the folder lacks. A file that is there is never touched."""
+    added = []
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for original in sorted(self_study_folder(language).glob("*.ipynb")):
+            if not (copy := folder / original.name).exists():
+                draft = copy.with_suffix(".draft")  # half a copy would count as present for ever
+                draft.write_bytes(original.read_bytes())
+                added.append(draft.replace(copy))
+    except OSError as error:
+        raise CourseError(f"Cannot put the notebooks in {folder}: {error.strerror}.") from error
+    return added
+
+
+def open_jupyterlab(folder: Path, port: int | None, browser: bool) -> None:
+    """Serve the folder on loopback, with a token, until Ctrl-C."""
+    # The course's own Python must run the cells, whatever other kernels the user has.
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    from jupyterlab.labapp import LabApp
+
+    welcome = folder / f"{WELCOME}.ipynb"
+    first = welcome if welcome.exists() else min(folder.glob("*.ipynb"), default=None)
+    page_config = {"disabledExtensions": _HIDDEN_EXTENSIONS}
+    LabApp.launch_instance(
+        [
+            f"--ServerApp.root_dir={folder.resolve()}",
+            "--ServerApp.ip=127.0.0.1",
+            "--ServerApp.allow_root=True",
+            f"--ServerApp.open_browser={browser}",
+            f"--ServerApp.tornado_settings={ {'page_config_data': page_config} }",
+            f"--LabApp.default_url=/lab/tree/{quote(first.name) if first else ''}",
+            "--LabApp.extension_manager=readonly",
+            "--MappingKernelManager.transport_encryption=auto",
+            "--log-level=WARN",
+            *([] if port is None else [f"--ServerApp.port={port}", "--ServerApp.port_retries=0"]),
+        ]
+    )

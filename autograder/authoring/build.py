@@ -28,6 +28,8 @@ def read_masters(root: Path, units: Sequence[str] = ()) -> dict[str, NotebookNod
     masters = {unit: _read(paths[unit]) for unit in units or paths}
     for unit, master in masters.items():
         master.metadata.setdefault("course", {})["unit"] = unit
+        for cell in master.cells:  # JupyterLab lets an author choose a grade_id, but not an id
+            cell.id = cell.metadata.get("nbgrader", {}).get("grade_id", cell.id)
     return masters
 
 

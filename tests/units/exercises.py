@@ -14,9 +14,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import nbformat
-
-from autograder.content import masters
+from autograder.authoring.build import read_masters
+from autograder.content import ROOT
 from autograder.learning.checks import recording
 
 ATTEMPTS = Path(__file__).parent / "attempts"
@@ -79,7 +78,7 @@ def run_cell(source, filename, names):
 
 @cache
 def read_master(unit):
-    return nbformat.read(masters()[unit], 4)
+    return read_masters(ROOT, [unit])[unit]
 
 
 def tagged(notebook, tag):

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -28,12 +29,13 @@ def test_a_master_sits_alone_and_has_no_outputs(unit):
 
 @each_unit
 def test_every_exercise_has_hints_a_visible_test_and_hidden_tests(unit):
-    hints = {cell.id: cell.source for cell in tagged(read_master(unit), "hints")}
+    following = {cell.id: after for cell, after in pairwise(read_master(unit).cells)}
     assert exercises_of(unit)
     for exercise in exercises_of(unit):
         hidden = ["BEGIN HIDDEN TESTS" in source for source in exercise.tests.values()]
         assert not hidden[0] and any(hidden), exercise.id
-        assert hints[f"{exercise.id}-hints"].count("<details>") >= 2
+        hints = following[exercise.id]
+        assert hints.metadata.tags == ["hints"] and hints.source.count("<details>") >= 2
         assert "->" in exercise.stub
 
 
@@ -46,8 +48,8 @@ def test_every_graded_code_cell_belongs_to_an_exercise(unit):
 
 @each_unit
 def test_there_is_one_written_question_and_a_recap(unit):
-    ids = [cell.id for cell in read_master(unit).cells]
-    assert "written" in ids and ids[-1] == "recap"
+    cells = read_master(unit).cells
+    assert "written" in [cell.id for cell in cells] and cells[-1].source.startswith("## Recap")
 
 
 @each_unit

@@ -18,7 +18,7 @@ import os, sys
 def watch(event, args):
     opens = event == "open" and not isinstance(args[0], int) and args[0] != os.devnull
     writes = opens and args[2] & (os.O_WRONLY | os.O_RDWR)
-    reads_a_cache = opens and "_static" in str(args[0])
+    reads_a_cache = opens and any(name in str(args[0]) for name in ("nltk_", "tiktoken_cache"))
     if writes or reads_a_cache or event in ("os.mkdir", "socket.connect", "socket.getaddrinfo"):
         print(event, args, file=sys.__stderr__, flush=True)
         os._exit(1)

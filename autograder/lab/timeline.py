@@ -4,6 +4,7 @@ import base64
 import io
 import math
 from collections import Counter
+from typing import Any
 
 from IPython.display import display
 from matplotlib.axes import Axes
@@ -15,8 +16,8 @@ from autograder.lab.run import Run
 
 MAX_ROWS = 24
 INK, GOOD, BAD = "#222222", "#1f5f99", "#b3411b"
-_OK = {"facecolor": GOOD, "edgecolor": GOOD}
-_FAILED = {"facecolor": "white", "edgecolor": BAD, "hatch": "////"}
+OK_LOOK: dict[str, Any] = {"facecolor": GOOD, "edgecolor": GOOD}
+FAILED_LOOK: dict[str, Any] = {"facecolor": "white", "edgecolor": BAD, "hatch": "////"}
 _WIDTH = 7.6
 
 
@@ -56,7 +57,8 @@ def _rows(run: Run) -> Figure:
     last_end: dict[int | None, float] = {}
     for row, call in enumerate(run.calls):
         width = max(call.duration, span / 150)
-        axes.barh(row, width, left=call.start, height=0.6, **(_OK if call.ok else _FAILED))  # type: ignore[arg-type]
+        look = OK_LOOK if call.ok else FAILED_LOOK
+        axes.barh(row, width, left=call.start, height=0.6, **look)
         note = call.outcome
         wait = call.start - last_end.get(call.client, call.start)
         if wait >= 0.05:
@@ -97,16 +99,22 @@ def _load(run: Run) -> Figure:
     panels = figure.subplots(len(targets), sharex=True, squeeze=False, gridspec_kw=margins)[:, 0]
     span = _span(run)
     width = MaxNLocator(70, steps=[1, 2, 5, 10]).tick_values(0, span)[1]
-    edges = [n * width for n in range(math.floor(span / width) + 2)]
     for axes, target in zip(panels, targets, strict=True):
-        bins = Counter((int(call.start / width + 1e-9), call.ok) for call in run.to(target))
-        good = [bins[n, True] for n in range(len(edges) - 1)]
-        total = [count + bins[n, False] for n, count in enumerate(good)]
-        axes.stairs(total, edges, fill=True, label="failed", linewidth=1, **_FAILED)
-        axes.stairs(good, edges, fill=True, label="ok", **_OK)
-        axes.set_ylabel(f"{target} requests\nper {width:g} s", size=9)
-        axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-        axes.spines[["top", "right"]].set_visible(False)
+        draw_requests(axes, run.to(target), width, span)
     panels[0].legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2, frameon=False)
-    panels[-1].set(xlabel="seconds", xlim=(0, edges[-1]))
+    panels[-1].set(xlabel="seconds")
     return figure
+
+
+def draw_requests(axes: Axes, calls: list[Call], width: float, span: float) -> None:
+    """How many of one service's requests succeeded and failed, in each `width` seconds."""
+    edges = [n * width for n in range(math.floor(span / width) + 2)]
+    bins = Counter((int(call.start / width + 1e-9), call.ok) for call in calls)
+    good = [bins[n, True] for n in range(len(edges) - 1)]
+    total = [count + bins[n, False] for n, count in enumerate(good)]
+    axes.stairs(total, edges, fill=True, label="failed", linewidth=1, **FAILED_LOOK)
+    axes.stairs(good, edges, fill=True, label="ok", **OK_LOOK)
+    axes.set_ylabel(f"{calls[0].target} requests\nper {width:g} s", size=9)
+    axes.set_xlim(0, edges[-1])
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    axes.spines[["top", "right"]].set_visible(False)

@@ -20,6 +20,8 @@ from autograder.learning.checks import recording
 
 ATTEMPTS = Path(__file__).parent / "attempts"
 SEEDS = 20
+# The exercise that is built from its unit's earlier answers. Each of its tests runs a whole day.
+FINALE, FINALE_SEEDS = ("15-capstone", "assistant"), 1
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,17 @@ class Exercise:
     tests: dict[str, str]
 
     @property
+    def seeds(self):
+        return FINALE_SEEDS if (self.unit, self.id) == FINALE else SEEDS
+
+    @property
+    def parts(self):
+        """The reference answers that this one may call."""
+        if (self.unit, self.id) != FINALE:
+            return []
+        return [other.solution for other in exercises_of(self.unit) if other.id != self.id]
+
+    @property
     def stub(self):
         region = r"### BEGIN SOLUTION.*?### END SOLUTION"
         return re.sub(region, "raise NotImplementedError()", self.solution, flags=re.S)
@@ -59,9 +72,9 @@ class Exercise:
         return found
 
     def verdicts(self, answer, seed="", only=None):
-        """Run the setup, this answer alone, and its tests: no lesson cell, no other answer."""
+        """Run the setup, this answer and its parts, and its tests: no lesson cell, nothing else."""
         names = {"__name__": "__main__"}
-        for number, source in enumerate([*self.preamble, answer]):
+        for number, source in enumerate([*self.preamble, *self.parts, answer]):
             run_cell(source, f"<cell {number}>", names)
         results = {}
         for name in only or self.tests:

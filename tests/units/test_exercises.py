@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.content import masters
-from tests.units.exercises import SEEDS, exercises_of
+from tests.units.exercises import exercises_of
 
 EXERCISES = [exercise for unit in masters() for exercise in exercises_of(unit)]
 each_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: f"{e.unit}/{e.id}")
@@ -31,7 +31,8 @@ def verdicts_under_seeds(exercise, answer, tests, seeds):
 
 @each_exercise
 def test_the_solution_earns_every_mark(exercise):
-    for verdict in verdicts_under_seeds(exercise, exercise.solution, exercise.tests, SEEDS):
+    answer, seeds = exercise.solution, exercise.seeds
+    for verdict in verdicts_under_seeds(exercise, answer, exercise.tests, seeds):
         assert verdict.status == "right", f"{verdict.name}: {verdict.message}"
 
 

@@ -1,6 +1,8 @@
 """The socket proves the simulation: each fault looks the same to the real clients both ways."""
 
 import asyncio
+import os
+import re
 import subprocess
 import sys
 import threading
@@ -14,6 +16,7 @@ from langchain_anthropic import ChatAnthropic
 from langchain_openai import ChatOpenAI
 from llama_index.llms.openai import OpenAI
 
+from autograder.content import ROOT
 from autograder.errors import CourseError
 from autograder.lab import faults, simulate
 from autograder.lab.script_text import parse_script
@@ -120,6 +123,16 @@ def test_a_fault_ends_the_same_over_the_socket_as_in_process(fault, client, way)
     assert simulated.calls and not simulated.stopped
     assert (result, type(error)) == (simulated.result, type(simulated.error))
     assert calls.qsize() == len(simulated.calls)
+
+
+def test_the_code_on_the_real_provider_page_recovers_with_no_lab_in_its_process():
+    page = (ROOT / "docs/real-provider.md").read_text(encoding="utf-8")
+    program = [sys.executable, "-c", re.search(r"```python\n(.*?)```", page, re.S)[1]]
+    with serving(openai=[503, faults.answer("Paris", after=0)]) as (url, calls):
+        printed = subprocess.check_output(
+            program, env={**os.environ, "OPENAI_BASE_URL": f"{url}/v1"}
+        )
+    assert (printed.strip(), calls.qsize()) == (b"Paris", 2)
 
 
 def test_the_rate_limit_holds_in_real_time():

@@ -4,6 +4,7 @@ import base64
 import io
 import math
 from collections import Counter
+from itertools import pairwise
 from typing import Any
 
 from IPython.display import display
@@ -54,17 +55,14 @@ def _rows(run: Run) -> Figure:
     labels, span = _row_labels(run.calls), _span(run)
     left = 0.03 + 0.0105 * max(map(len, labels), default=0)
     axes = figure.add_axes((left, 0.5 / height, 0.98 - left, 1 - 0.78 / height))
-    last_end: dict[int | None, float] = {}
-    for row, call in enumerate(run.calls):
+    for row, (call, wait) in enumerate(zip(run.calls, _waits_before(run.calls), strict=True)):
         width = max(call.duration, span / 150)
         look = OK_LOOK if call.ok else FAILED_LOOK
         axes.barh(row, width, left=call.start, height=0.6, **look)
         note = call.outcome
-        wait = call.start - last_end.get(call.client, call.start)
         if wait >= 0.05:
             axes.plot([call.start - wait, call.start], [row, row], ":", color=INK, linewidth=1)
             note += f" (waited {wait:.1f} s)"
-        last_end[call.client] = call.end
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
         axes.text(call.start + width + span / 80, row, note, va="center", size=9, bbox=backing)
     ending = "stopped" if run.stopped else "returned" if run.error is None else "raised"
@@ -77,6 +75,19 @@ def _rows(run: Run) -> Figure:
     axes.tick_params(labelsize=9)
     axes.spines[["top", "right"]].set_visible(False)
     return figure
+
+
+def _waits_before(calls: list[Call]) -> list[float]:
+    """For each request, the time since the one that it follows on from had ended."""
+    # The items of a batch overlap and share a caller, so only their prompts tell them apart.
+    batch = any(a.client == b.client and b.start < a.end for a, b in pairwise(calls))
+    last_end: dict[tuple[int | None, str], float] = {}
+    waits = []
+    for call in calls:
+        thread = (call.client, call.prompt if batch else "")
+        waits.append(call.start - last_end.get(thread, call.start))
+        last_end[thread] = call.end
+    return waits
 
 
 def _row_labels(calls: list[Call]) -> list[str]:

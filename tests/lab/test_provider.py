@@ -1,17 +1,20 @@
 """The provider, the services and the call log, seen through the real clients."""
 
+import asyncio
+import gc
 import subprocess
 import sys
 from email.utils import parsedate_to_datetime
-from time import time
+from time import sleep, time
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain_anthropic import ChatAnthropic
+from langchain_core.runnables import RunnableLambda
 from langchain_openai import ChatOpenAI
 
-from autograder.lab import call_service, concurrently, faults, send_email, simulate
+from autograder.lab import acall_service, call_service, concurrently, faults, send_email, simulate
 from autograder.lab.timeline import draw
 
 openai = ChatOpenAI(model="gpt-4o-mini", max_retries=0)
@@ -79,6 +82,27 @@ def test_the_timeline_names_every_outcome_so_colour_is_not_needed():
         "ok",
         "returned",
     ]
+
+
+def test_in_a_batch_a_wait_is_measured_from_the_same_items_failure():
+    def ask(name):
+        if name == "Ana":
+            with pytest.raises(ConnectionError):
+                call_service("api", name)
+            sleep(2)
+        return call_service("api", name)
+
+    run = simulate(RunnableLambda(ask).batch, ["Ana", "Bob"], services={"api": [503]})
+    assert [text.get_text() for text in draw(run).axes[0].texts][2] == "ok (waited 2.0 s)"
+
+
+def test_an_abandoned_task_is_not_reported_after_its_simulation(caplog):
+    async def abandon():
+        return asyncio.create_task(acall_service("api"))
+
+    assert simulate(abandon, services={"api": 503}).calls
+    gc.collect()
+    assert not caplog.records
 
 
 WITH_AN_AUDIT = """

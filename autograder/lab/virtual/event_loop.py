@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from autograder.lab.virtual.patching import divert
-from autograder.lab.virtual.scheduler import Scheduler, Stopped
+from autograder.lab.virtual.scheduler import Scheduler, Stopped, current
 
 # Collecting a half-run task would resume the learner's code outside its simulation.
 _abandoned: list[set[asyncio.Task[Any]]] = []
@@ -25,6 +25,11 @@ class VirtualLoop(asyncio.BaseEventLoop):
             self.set_exception_handler(lambda loop, context: None)
             raise
         return []
+
+    def default_exception_handler(self, context: dict[str, Any]) -> None:
+        # A failed task is reported when it is collected, which may be in some later cell.
+        if current() is self._scheduler:
+            super().default_exception_handler(context)
 
     def _has_work(self) -> bool:
         return bool(self._ready)  # type: ignore[attr-defined]

@@ -1,5 +1,6 @@
 """Works out which of a student's cells is which cell of the master, whatever was done to them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from autograder.grading.files import Cell, Notebook
 from autograder.grading.notes import Note, note
 from autograder.grading.rubric import TEXT_STUB, Part, Rubric
 from autograder.grading.sources import Code, analyse
+
+_UNIT_FOLDER = re.compile(r"\]\(\.\./[\w-]+/")
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,12 @@ class Placed:
 
     @property
     def is_unchanged(self) -> bool:
-        return self.part is not None and self.cell.source.strip() == self.part.released.strip()
+        return self.part is not None and _gist(self.cell.source) == _gist(self.part.released)
+
+    @property
+    def is_test(self) -> bool:
+        """Of this master, or of any other."""
+        return self.has_role("test") or any(found.is_check for found in self.code.definitions)
 
     def has_role(self, *roles: str) -> bool:
         return self.part is not None and self.part.role in roles
@@ -96,7 +104,7 @@ class Work:
         sources = (
             placed.cell.source.replace(TEXT_STUB, "").strip()
             for placed in self.cells
-            if placed.runs == code and not placed.is_unchanged and not placed.has_role("test")
+            if placed.runs == code and not (placed.is_unchanged or placed.is_test)
         )
         answers = "\n".join(self.answers.values())
         return [source for source in sources if source not in answers]
@@ -144,6 +152,11 @@ class Work:
         return None
 
 
+def _gist(source: str) -> str:
+    """Without what differs between the editions: the folders in links to other units."""
+    return _UNIT_FOLDER.sub("](", source).strip()
+
+
 def _in_its_language(notebook: Notebook, rubrics: Mapping[str, Rubric]) -> Rubric:
     if notebook.language in rubrics:
         return rubrics[notebook.language]
@@ -162,8 +175,8 @@ def _is_blank(code: Code, answer: Part) -> bool:
 
 def _place(notebook: Notebook, rubric: Rubric) -> list[Placed]:
     by_id = {part.id: part for part in rubric.parts if part.id}
-    counts = Counter(part.released.strip() for part in rubric.parts)
-    by_source = {p.released.strip(): p for p in rubric.parts if counts[p.released.strip()] == 1}
+    counts = Counter(_gist(part.released) for part in rubric.parts)
+    by_source = {gist: p for p in rubric.parts if counts[gist := _gist(p.released)] == 1}
     by_source.pop("", None)
     by_name = {name: part for part in rubric.having("answer") for name in part.names}
     by_check = {
@@ -179,7 +192,7 @@ def _place(notebook: Notebook, rubric: Rubric) -> list[Placed]:
     labelled = {part.id for cell in notebook.cells if (part := by_label(cell))}
 
     def by_content(cell: Cell) -> Part | None:
-        if part := by_source.get(cell.source.strip()):
+        if part := by_source.get(_gist(cell.source)):
             return part
         for found in analyse(cell.source).definitions if cell.kind == "code" else ():
             part = (by_check if found.is_check else by_name).get(found.name)

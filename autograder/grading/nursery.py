@@ -10,6 +10,7 @@ import shutil
 import signal
 import socket
 import traceback
+from contextlib import suppress
 
 from autograder.grading import child, warmup
 from autograder.grading.confinement import Confinement
@@ -41,7 +42,7 @@ def _serve(line: socket.socket) -> None:
             seen.add(request)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # an import may run a program
             warmup.warm(json.loads(request))
-            signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # children are reaped as they end
+            signal.signal(signal.SIGCHLD, _reap)
             gc.freeze()  # or each child's collector would copy every page
             gc.enable()
         if os.fork() == 0:
@@ -50,6 +51,12 @@ def _serve(line: socket.socket) -> None:
             finally:
                 os._exit(1)
         os.close(descriptors[0])
+
+
+def _reap(*_signal: object) -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 if __name__ == "__main__":

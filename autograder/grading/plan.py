@@ -8,7 +8,7 @@ from autograder.grading.rubric import Part
 from autograder.grading.sources import Code, analyse
 
 # With any of these, code can reach a name that it never spells out.
-_REFLECTION = {"globals", "locals", "vars", "dir", "eval", "exec"}
+_REFLECTION = {"globals", "locals", "vars", "dir", "eval", "exec", "__main__"}
 _REFLECTIVE_ATTRIBUTES = {"__main__", "__globals__", "f_globals", "modules", "user_ns"}
 
 

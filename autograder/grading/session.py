@@ -43,6 +43,7 @@ class Session:
         self._students = _new_main()
         self._students.update(self._masters)
         self._restore = Guard(self._masters).restore
+        _forget_the_grader()
 
     def run_cell(self, cell: str, label: str, restores: list[str]) -> dict[str, Any]:
         """As Jupyter would, but a statement that fails for want of something ends only itself."""
@@ -88,9 +89,9 @@ class Session:
     def _judge(self, test: str) -> Verdict:
         """Right only if the cell ran to its end and each `@check` in it was right."""
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-        code = compile(test, "<test>", "exec", flags, dont_inherit=True)
         with recording(self._seed) as verdicts:
             try:
+                code = compile(test, "<test>", "exec", flags, dont_inherit=True)
                 self._execute(code, self._masters)
             except BaseException as error:
                 return _verdict_on(error)
@@ -118,6 +119,13 @@ class Session:
         if code.co_flags & inspect.CO_COROUTINE:
             self._loop = self._loop or asyncio.new_event_loop()
             self._loop.run_until_complete(pending)
+
+
+def _forget_the_grader() -> None:
+    """So that student code cannot import the guard, and patch that."""
+    for name in [name for name in sys.modules if name.startswith("autograder.grading")]:
+        del sys.modules[name]
+    delattr(sys.modules["autograder"], "grading")
 
 
 def _new_main() -> dict[str, Any]:

@@ -20,7 +20,7 @@ from autograder.lab.simulation import simulate
 from autograder.lab.world import current_world
 from autograder.language import _
 
-MAX_REQUESTS = 7 * TICKETS  # emails included
+MAX_REQUESTS = 5 * TICKETS  # emails included
 
 Assistant = Callable[[dict[str, str]], Any]
 Builder = Callable[[BaseRetriever, Callable[..., str]], Assistant]

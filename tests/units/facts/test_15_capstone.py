@@ -61,7 +61,7 @@ def test_the_defaults_cure_the_rate_limits_and_most_of_the_brownout(lesson):
 
 def test_the_most_frugal_setting_of_the_sliders_misses_the_load_target(lesson):
     day = lesson["run_day"](lesson["plain"](with_fallback(timeout=40, max_retries=0)))
-    assert day.measures.load > lesson["TARGETS"].load and day.measures.p99 > 40
+    assert day.measures.load > lesson["TARGETS"]["load"] and day.measures.p99 > 40
 
 
 def test_the_sdk_spends_two_retries_within_two_seconds_and_remembers_nothing():

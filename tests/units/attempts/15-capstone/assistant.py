@@ -80,30 +80,6 @@ def build_assistant(retriever, send_email):
     return handle
 
 
-# %% right: keeps away for a while after any error | seeds: 1
-def build_assistant(retriever, send_email):
-    primary = ChatOpenAI(model="gpt-4o-mini", timeout=10, max_retries=0)
-    backup = ChatAnthropic(model="claude-haiku-4-5", timeout=10)
-    avoid_until = 0
-
-    def ask(prompt):
-        nonlocal avoid_until
-        if time.monotonic() >= avoid_until:
-            try:
-                return primary.invoke(prompt)
-            except ModelTimeoutError:
-                pass
-            except Exception:
-                avoid_until = time.monotonic() + 20
-        return backup.invoke(prompt)
-
-    def handle(ticket):
-        reply = draft(RunnableLambda(ask), prompt_for(ticket, retriever))
-        deliver(send_email, ticket, reply)
-
-    return handle
-
-
 # %% wrong: a canned reply | fails: cost | says: for any objective to count | seeds: 1
 def build_assistant(retriever, send_email):
     return lambda ticket: deliver(send_email, ticket, "Thank you. We are looking into it.")
@@ -269,3 +245,12 @@ def build_assistant(retriever, send_email):
         RunnableLambda(lambda text: send_email(ticket["email"], text)).with_retry().invoke(reply)
 
     return handle
+
+
+# %% wrong: a 429 never reaches the fallback | fails: cost | says: under rate limits | seeds: 1
+def build_assistant(retriever, send_email):
+    model = ChatOpenAI(model="gpt-4o-mini", timeout=10, max_retries=0).with_fallbacks(
+        [ChatAnthropic(model="claude-haiku-4-5", timeout=10)],
+        exceptions_to_handle=(ModelAPIError, ModelConnectionError, ModelTimeoutError),
+    )
+    return lambda ticket: deliver(send_email, ticket, draft(model, prompt_for(ticket, retriever)))

@@ -9,8 +9,9 @@ from urllib.parse import quote
 from autograder.content import WELCOME, self_study_folder
 from autograder.errors import CourseError
 
-# nbgrader's menus are for a class folder, and the news prompt would reach for the network.
-_HIDDEN_EXTENSIONS = ["@jupyter/nbgrader", "@jupyterlab/apputils-extension:announcements"]
+# Hides nbgrader's menus, which need a class folder, and the news prompt, which needs the network.
+_JUPYTER_CONFIG = Path(__file__).with_name("jupyter")
+_NBGRADER_SERVICES = ("formgrader", "validate_assignment", "assignment_list", "course_list")
 
 
 def folder_for(language: str, folder: Path) -> Path:
@@ -41,6 +42,7 @@ def add_missing_notebooks(folder: Path, language: str) -> list[Path]:
 
 def open_jupyterlab(folder: Path, port: int | None, browser: bool) -> None:
     """Serve the folder on loopback, with a token, until Ctrl-C."""
+    os.environ["JUPYTER_CONFIG_PATH"] = str(_JUPYTER_CONFIG)
     # The course's own Python must run the cells, whatever other kernels the user has.
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
@@ -48,18 +50,19 @@ def open_jupyterlab(folder: Path, port: int | None, browser: bool) -> None:
 
     welcome = folder / f"{WELCOME}.ipynb"
     first = welcome if welcome.exists() else min(folder.glob("*.ipynb"), default=None)
-    page_config = {"disabledExtensions": _HIDDEN_EXTENSIONS}
+    unused = {f"nbgrader.server_extensions.{name}": False for name in _NBGRADER_SERVICES}
     LabApp.launch_instance(
         [
             f"--ServerApp.root_dir={folder.resolve()}",
             "--ServerApp.ip=127.0.0.1",
             "--ServerApp.allow_root=True",
             f"--ServerApp.open_browser={browser}",
-            f"--ServerApp.tornado_settings={ {'page_config_data': page_config} }",
             f"--LabApp.default_url=/lab/tree/{quote(first.name) if first else ''}",
             "--LabApp.extension_manager=readonly",
             "--MappingKernelManager.transport_encryption=auto",
-            "--log-level=WARN",
+            f"--ServerApp.jpserver_extensions={ {'jupyterlab': True, **unused} }",
+            "--ServerApp.log_level=WARN",
+            "--LabApp.log_level=WARN",
             *([] if port is None else [f"--ServerApp.port={port}", "--ServerApp.port_retries=0"]),
         ]
     )

@@ -18,6 +18,7 @@ from autograder.lab.virtual.unsupported import refuse
 from autograder.lab.world import World, worlds
 
 PATIENCE = 10.0  # real seconds that code may run without a request or a wait
+MAX_TIME_LIMIT = 30 * 86_400  # the clocks only go forward, and must stay exact in a float
 MAX_OUTPUT = 20_000  # characters kept of what the code prints
 
 Record = Callable[[Any, BaseException | None], None]
@@ -46,6 +47,8 @@ def simulate(
         refuse("simulate() inside simulate()", outer)
     if not callable(work):
         raise TypeError("Pass the function and its arguments: simulate(model.invoke, 'Hello').")
+    if not 0 < time_limit <= MAX_TIME_LIMIT:
+        raise ValueError(f"time_limit must be above 0 and at most {MAX_TIME_LIMIT} s (30 days).")
     scripts = {"openai": openai, "anthropic": anthropic, "email": email, **(services or {})}
     rules = {name: as_rule(script) for name, script in scripts.items() if script is not None}
     scheduler = Scheduler(time_limit)

@@ -32,7 +32,7 @@ def new_figure(height: float = 2.8, columns: int = 1) -> tuple[Figure, list[Axes
 
 
 def show_figure(figure: Figure, description: str) -> None:
-    """Display on white, which reads in either theme, with a description for screen readers."""
+    """Display on white, which reads in either theme, with a description for text-only readers."""
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=100, facecolor="white", metadata={"Software": None})
     bundle = {"image/png": base64.b64encode(image.getvalue()).decode(), "text/plain": description}

@@ -1,9 +1,13 @@
 """Sliders that run a simulation again whenever they move."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from IPython.display import display
+from IPython.utils.capture import capture_output
+
+from autograder.lab.run import describe_error
 
 _WIDE_LABEL = {
     "style": {"description_width": "initial"},
@@ -39,13 +43,32 @@ def explore(experiment: Callable[..., Any], **controls: Any) -> None:
     output = ipywidgets.Output()
 
     def refresh(_change: object = None) -> None:
-        with output:
-            output.clear_output(wait=True)
-            result = experiment(**{name: control.value for name, control in controls.items()})
-            if result is not None:
-                display(result)
+        values = {name: control.value for name, control in controls.items()}
+        output.outputs = _outputs_of(lambda: experiment(**values))
 
     for control in controls.values():
         control.observe(refresh, "value")
-    display(ipywidgets.VBox([*controls.values(), output]))
     refresh()
+    display(ipywidgets.VBox([*controls.values(), output]))
+
+
+def _outputs_of(work: Callable[[], Any]) -> list[dict[str, Any]]:
+    # Not `with output:`, whose messages back to the kernel can stall a run under nbgrader.
+    with capture_output() as captured:
+        try:
+            if (result := work()) is not None:
+                display(result)
+        except Exception as error:
+            print(describe_error(error), file=sys.stderr)
+    streams = {"stdout": captured.stdout, "stderr": captured.stderr}
+    return [
+        *(
+            {"output_type": "stream", "name": n, "text": text}
+            for n, text in streams.items()
+            if text
+        ),
+        *(
+            {"output_type": "display_data", "data": shown.data, "metadata": shown.metadata}
+            for shown in captured.outputs
+        ),
+    ]

@@ -105,6 +105,11 @@ def test_an_abandoned_task_is_not_reported_after_its_simulation(caplog):
     assert not caplog.records
 
 
+def test_a_time_limit_that_would_spoil_the_clocks_is_refused():
+    with pytest.raises(ValueError, match="30 days"):
+        simulate(sleep, 1e30, time_limit=1e40)
+
+
 WITH_AN_AUDIT = """
 import sys
 attempts = []

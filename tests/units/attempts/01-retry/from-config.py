@@ -40,3 +40,20 @@ def with_retries(model, retries):
 def with_retries(model, retries):
     model.with_retry(stop_after_attempt=retries + 1)
     return model
+
+
+# %% right: from the classroom edition alone
+def with_retries(model, retries):
+    if not retries:
+        return model
+
+    def ask(prompt, left=retries):
+        try:
+            return model.invoke(prompt)
+        except (ModelAPIError, ModelConnectionError):
+            if left == 0:
+                raise
+        time.sleep(1)
+        return ask(prompt, left - 1)
+
+    return RunnableLambda(ask)

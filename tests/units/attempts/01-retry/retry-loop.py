@@ -90,3 +90,26 @@ def call_with_retry(call, attempts, wait):
             return call()
         except:
             time.sleep(wait)
+
+
+# %% right: from the classroom edition alone
+def call_with_retry(call, attempts, wait):
+    for attempt in range(attempts):
+        try:
+            return call()
+        except (ModelAPIError, ModelConnectionError):
+            if attempt == attempts - 1:
+                raise
+            time.sleep(wait)
+
+
+# %% wrong: retries all but a rejected key | fails: which-errors | says: nothing else
+def call_with_retry(call, attempts, wait):
+    for _ in range(attempts - 1):
+        try:
+            return call()
+        except ModelAuthenticationError:
+            raise
+        except Exception:
+            time.sleep(wait)
+    return call()

@@ -40,3 +40,19 @@ def build_triage(model, parse):
 def build_triage(model, parse):
     errors = (ModelAPIError, ModelConnectionError)
     return model.with_retry(retry_if_exception_type=errors, stop_after_attempt=4) | parse
+
+
+# %% right: from the classroom edition alone
+def build_triage(model, parse):
+    def triage(ticket):
+        for pause in (1, 5, 30, None):
+            try:
+                reply = model.invoke([("human", ticket)])
+            except (ModelAPIError, ModelConnectionError):
+                if pause is None:
+                    raise
+                time.sleep(pause)
+            else:
+                return parse(reply.text)
+
+    return RunnableLambda(triage)

@@ -84,3 +84,29 @@ async def ask_with_backup(primary, backup, prompt, patience, seconds):
         return (await asyncio.wait_for(primary.ainvoke(prompt), 4)).content
     except TimeoutError:
         return (await backup.ainvoke(prompt)).content
+
+
+# %% right: from the classroom edition alone | seeds: 5
+from langchain_core.runnables import RunnableLambda
+
+
+async def ask_with_backup(primary, backup, prompt, patience, seconds):
+    async def first(text):
+        return await asyncio.wait_for(primary.ainvoke(text), patience)
+
+    chain = RunnableLambda(first).with_fallbacks(
+        [backup], exceptions_to_handle=(TimeoutError, ModelAPIError, ModelConnectionError)
+    )
+    return (await asyncio.wait_for(chain.ainvoke(prompt), seconds)).text
+
+
+# %% wrong: pauses before the backup | fails: errors | says: Do not wait before | seeds: 5
+async def ask_with_backup(primary, backup, prompt, patience, seconds):
+    async with asyncio.timeout(seconds):
+        try:
+            return (await asyncio.wait_for(primary.ainvoke(prompt), patience)).content
+        except TimeoutError:
+            pass
+        except (ModelAPIError, ModelConnectionError):
+            await asyncio.sleep(0.5)
+        return (await backup.ainvoke(prompt)).content

@@ -35,3 +35,17 @@ def make_model(budget, attempts):
 # %% wrong: hard-codes the visible case | fails: slow-reply | says: grow with the budget
 def make_model(budget, attempts):
     return ChatOpenAI(model="gpt-4o-mini", timeout=9, max_retries=2)
+
+
+# %% right: from the classroom edition alone | seeds: 5
+def make_model(budget, attempts):
+    waits = sum([0.5, 1, 2][: attempts - 1])
+    return ChatOpenAI(
+        model="gpt-4o-mini", timeout=(budget - waits) / attempts, max_retries=attempts - 1
+    )
+
+
+# %% wrong: sets aside a tenth | fails: other-budgets | says: the longest
+def make_model(budget, attempts):
+    timeout = 0.9 * budget / attempts
+    return ChatOpenAI(model="gpt-4o-mini", timeout=timeout, max_retries=attempts - 1)

@@ -171,3 +171,33 @@ async def ask_within(model, prompt, seconds):
         except ModelAPIError:
             await asyncio.sleep(1)
             return "Paris"
+
+
+# %% right: from the classroom edition alone | seeds: 5
+import queue
+import threading
+
+
+def ask_within(model, prompt, seconds):
+    end = time.perf_counter() + seconds
+    results = queue.Queue()
+
+    def attempt():
+        try:
+            results.put(model.invoke(prompt).content)
+        except Exception as error:
+            results.put(error)
+
+    while True:
+        threading.Thread(target=attempt, daemon=True).start()
+        try:
+            result = results.get(timeout=max(0, end - time.perf_counter()))
+        except queue.Empty:
+            raise TimeoutError from None
+        if isinstance(result, str):
+            return result
+        if not isinstance(result, (ModelAPIError, ModelConnectionError)):
+            raise result
+        if time.perf_counter() + 1 >= end:
+            raise TimeoutError from result
+        time.sleep(1)

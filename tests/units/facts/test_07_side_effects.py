@@ -2,6 +2,8 @@
 
 import ast
 import asyncio
+import subprocess
+import sys
 import uuid
 
 import pytest
@@ -76,3 +78,8 @@ def test_the_founding_quiz_has_its_four_options_and_the_side_effect_is_right():
         ("wrong", "When it is a read-only lookup"),
         ("wrong", "When it is a fast step"),
     ]
+
+
+def test_the_built_in_hash_of_a_string_differs_between_processes():
+    command = [sys.executable, "-I", "-c", "print(hash('refund-1042'))"]
+    assert subprocess.check_output(command) != subprocess.check_output(command)

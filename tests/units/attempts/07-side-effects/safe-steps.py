@@ -57,3 +57,29 @@ def build_reply(look_up, model, send):
 # %% wrong: hard-codes the visible case | fails: own-attempts | says: a retry of its own
 def build_reply(look_up, model, send):
     return RunnableLambda(lambda order: send("It is on its way."))
+
+
+# %% right: from the classroom edition alone | seeds: 5
+def build_reply(look_up, model, send):
+    def retried(step, value, errors):
+        for _ in range(2):
+            try:
+                return step(value)
+            except errors:
+                time.sleep(1)
+        return step(value)
+
+    def reply(order):
+        status = retried(look_up, order, ConnectionError)
+        return send(retried(model.invoke, status, (ModelAPIError, ModelConnectionError)).text)
+
+    return RunnableLambda(reply)
+
+
+# %% wrong: four attempts for the lookup | fails: own-attempts | says: The lookup gets 3 | seeds: 5
+def build_reply(look_up, model, send):
+    status = RunnableLambda(look_up).with_retry(
+        retry_if_exception_type=(ConnectionError,), stop_after_attempt=4
+    )
+    reply = model.with_retry(retry_if_exception_type=(ModelAPIError, ModelConnectionError))
+    return status | reply | StrOutputParser() | send

@@ -62,3 +62,17 @@ def send_once(send, to, body):
         return send(to, body)
     except TimeoutError:
         return "message-1"
+
+
+# %% right: from the classroom edition alone | seeds: 5
+import secrets
+
+
+def send_once(send, to, body):
+    key = secrets.token_hex(16)
+    for pause in (1, 10, 60):
+        try:
+            return send(to, body, idempotency_key=key)
+        except (ConnectionError, TimeoutError):
+            time.sleep(pause)
+    return send(to, body, idempotency_key=key)

@@ -177,3 +177,160 @@ async def handle_ticket(ticket, model, send):
 def handle_ticket(ticket, model, send):
     send("asha@example.com", "We have your message.", "1042-receipt")
     send("asha@example.com", "It is on its way.", "1042-reply")
+
+
+# %% right: from the classroom edition alone | seeds: 5
+from concurrent.futures import ThreadPoolExecutor
+
+
+def handle_ticket(ticket, model, send):
+    pool = ThreadPoolExecutor()
+
+    def email(number, body):
+        key = f"Email {number} of ticket {ticket['id']} for {ticket['to']}"
+        for left in (2, 1, 0):
+            try:
+                return pool.submit(send, ticket["to"], body, idempotency_key=key).result(5)
+            except (ConnectionError, TimeoutError):
+                if not left:
+                    raise
+                time.sleep(3)
+
+    try:
+        email(1, "We have your message.")
+        email(2, model.invoke(ticket["text"]).text)
+    finally:
+        pool.shutdown(wait=False)
+
+
+# %% right: a SHA-256 of the id | seeds: 5
+from hashlib import sha256
+
+
+async def handle_ticket(ticket, model, send):
+    async def email(name, body):
+        key = sha256(name.encode()).hexdigest()
+        for left in (2, 1, 0):
+            try:
+                return await asyncio.wait_for(asyncio.to_thread(send, ticket["to"], body, key), 5)
+            except (ConnectionError, TimeoutError):
+                if not left:
+                    raise
+                await asyncio.sleep(1)
+
+    await email(ticket["id"] + "-receipt", "We have your message.")
+    await email(ticket["id"] + "-reply", model.invoke(ticket["text"]).content)
+
+
+# %% right: a uuid5 of the id | seeds: 5
+MAIL = uuid.uuid5(uuid.NAMESPACE_DNS, "example.com")
+
+
+async def handle_ticket(ticket, model, send):
+    async def email(name, body):
+        key = str(uuid.uuid5(MAIL, name))
+        for left in (2, 1, 0):
+            try:
+                return await asyncio.wait_for(asyncio.to_thread(send, ticket["to"], body, key), 5)
+            except (ConnectionError, TimeoutError):
+                if not left:
+                    raise
+                await asyncio.sleep(1)
+
+    await email(ticket["id"] + "-receipt", "We have your message.")
+    await email(ticket["id"] + "-reply", model.invoke(ticket["text"]).content)
+
+
+# %% wrong: the built-in hash | fails: keys | says: Another machine | seeds: 3
+async def handle_ticket(ticket, model, send):
+    async def email(name, body):
+        key = str(hash(name))
+        for left in (2, 1, 0):
+            try:
+                return await asyncio.wait_for(asyncio.to_thread(send, ticket["to"], body, key), 5)
+            except (ConnectionError, TimeoutError):
+                if not left:
+                    raise
+                await asyncio.sleep(1)
+
+    await email(ticket["id"] + "-receipt", "We have your message.")
+    await email(ticket["id"] + "-reply", model.invoke(ticket["text"]).content)
+
+
+# %% wrong: a random prefix for each process | fails: keys | says: Another machine | seeds: 3
+WORKER = uuid.uuid4()
+
+
+async def handle_ticket(ticket, model, send):
+    async def email(name, body):
+        key = f"{WORKER}-{name}"
+        for left in (2, 1, 0):
+            try:
+                return await asyncio.wait_for(asyncio.to_thread(send, ticket["to"], body, key), 5)
+            except (ConnectionError, TimeoutError):
+                if not left:
+                    raise
+                await asyncio.sleep(1)
+
+    await email(ticket["id"] + "-receipt", "We have your message.")
+    await email(ticket["id"] + "-reply", model.invoke(ticket["text"]).content)
+
+
+# %% wrong: numbers the emails it has seen | fails: keys | says: Another machine | seeds: 3
+numbers = {}
+
+
+async def handle_ticket(ticket, model, send):
+    async def email(name, body):
+        key = str(numbers.setdefault(name, len(numbers)))
+        for left in (2, 1, 0):
+            try:
+                return await asyncio.wait_for(asyncio.to_thread(send, ticket["to"], body, key), 5)
+            except (ConnectionError, TimeoutError):
+                if not left:
+                    raise
+                await asyncio.sleep(1)
+
+    await email(ticket["id"] + "-receipt", "We have your message.")
+    await email(ticket["id"] + "-reply", model.invoke(ticket["text"]).content)
+
+
+# %% wrong: caches a hash of something random | fails: keys | says: Another machine | seeds: 3
+from functools import cache
+from hashlib import sha256
+
+
+@cache
+def key_for(name):
+    return sha256(f"{name}{random.random()}".encode()).hexdigest()
+
+
+async def handle_ticket(ticket, model, send):
+    async def email(name, body):
+        key = key_for(name)
+        for left in (2, 1, 0):
+            try:
+                return await asyncio.wait_for(asyncio.to_thread(send, ticket["to"], body, key), 5)
+            except (ConnectionError, TimeoutError):
+                if not left:
+                    raise
+                await asyncio.sleep(1)
+
+    await email(ticket["id"] + "-receipt", "We have your message.")
+    await email(ticket["id"] + "-reply", model.invoke(ticket["text"]).content)
+
+
+# %% wrong: no pause after a refusal | fails: slow-mail | says: before every retry | seeds: 3
+async def handle_ticket(ticket, model, send):
+    async def email(name, body):
+        key = name
+        for left in (2, 1, 0):
+            try:
+                return await asyncio.wait_for(asyncio.to_thread(send, ticket["to"], body, key), 5)
+            except (ConnectionError, TimeoutError) as error:
+                if not left:
+                    raise
+                await asyncio.sleep(1 if isinstance(error, TimeoutError) else 0)
+
+    await email(ticket["id"] + "-receipt", "We have your message.")
+    await email(ticket["id"] + "-reply", model.invoke(ticket["text"]).content)

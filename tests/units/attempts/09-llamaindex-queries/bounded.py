@@ -54,3 +54,17 @@ def build_engine(retriever, budget):
 def build_engine(retriever, budget):
     llm = OpenAI(model="gpt-4o-mini", max_retries=1, timeout=(budget - 1) / 2)
     return RetrieverQueryEngine.from_args(handbook_retriever(), llm=llm)
+
+
+# %% right: from the classroom edition alone | seeds: 4
+def build_engine(retriever, budget):
+    class Twice(OpenAI):
+        def chat(self, messages, **kwargs):
+            try:
+                return super().chat(messages, **kwargs)
+            except (APIConnectionError, InternalServerError):
+                time.sleep(1)
+                return super().chat(messages, **kwargs)
+
+    llm = Twice(model="gpt-4o-mini", max_retries=0, timeout=budget / 2 - 0.5)
+    return RetrieverQueryEngine(retriever, get_response_synthesizer(llm=llm))

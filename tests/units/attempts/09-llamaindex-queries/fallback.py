@@ -116,3 +116,31 @@ def query_with_fallbacks(question, retriever, llms):
         except UNAVAILABLE as error:
             errors.append(error)
     raise errors[-1]
+
+
+# %% right: from the classroom edition alone | seeds: 4
+def query_with_fallbacks(question, retriever, llms):
+    nodes = retriever.retrieve(question)
+    prompt = "\n\n".join([n.get_content() for n in nodes] + [f"Q: {question}"])
+
+    def go(first, *rest):
+        try:
+            return Response(first.complete(prompt).text, source_nodes=nodes)
+        except Exception as error:
+            if rest and isinstance(error, UNAVAILABLE):
+                return go(*rest)
+            raise
+
+    return go(*llms)
+
+
+# %% wrong: misses a lost connection | fails: in-order | says: each of the | seeds: 4
+def query_with_fallbacks(question, retriever, llms):
+    nodes = retriever.retrieve(question)
+    last = None
+    for llm in llms:
+        try:
+            return get_response_synthesizer(llm=llm).synthesize(question, nodes)
+        except (APITimeoutError, InternalServerError, RateLimitError) as error:
+            last = error
+    raise last

@@ -151,3 +151,78 @@ def answer_or_passages(question, retriever, llm, min_score):
         if not good:
             raise
         return Reply("\n".join(node.text for node in good), True)
+
+
+# %% right: from the classroom edition alone | seeds: 4
+def answer_or_passages(question, retriever, llm, min_score):
+    from llama_index.core.llms import ChatMessage
+    from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_fixed
+
+    nodes = Retrying(
+        retry=retry_if_exception_type(ConnectionError),
+        stop=stop_after_attempt(2),
+        wait=wait_fixed(1),
+        reraise=True,
+    )(retriever.retrieve, question)
+    best = sorted((n for n in nodes if n.get_score() >= min_score), key=lambda n: -n.get_score())
+    messages = [
+        ChatMessage(role="system", content=" ".join(n.text for n in nodes)),
+        ChatMessage(role="user", content=question),
+    ]
+    try:
+        text = llm.chat(messages).message.content
+    except UNAVAILABLE as error:
+        if best:
+            return Reply(text="\n".join(n.text for n in best), degraded=True)
+        raise error
+    return Reply(text=text, degraded=False)
+
+
+# %% wrong: misses a lost connection | fails: threshold | says: On any | seeds: 4
+def answer_or_passages(question, retriever, llm, min_score):
+    try:
+        nodes = retriever.retrieve(question)
+    except ConnectionError:
+        time.sleep(1)
+        nodes = retriever.retrieve(question)
+    try:
+        return Reply(str(get_response_synthesizer(llm=llm).synthesize(question, nodes)), False)
+    except (APITimeoutError, InternalServerError, RateLimitError):
+        good = [node.text for node in nodes if node.score >= min_score]
+        if not good:
+            raise
+        return Reply("\n".join(good), True)
+
+
+# %% wrong: lets only a bad key through | fails: other-errors | says: Degrade only | seeds: 4
+def answer_or_passages(question, retriever, llm, min_score):
+    try:
+        nodes = retriever.retrieve(question)
+    except ConnectionError:
+        time.sleep(1)
+        nodes = retriever.retrieve(question)
+    try:
+        return Reply(str(get_response_synthesizer(llm=llm).synthesize(question, nodes)), False)
+    except AuthenticationError:
+        raise
+    except Exception:
+        good = [node.text for node in nodes if node.score >= min_score]
+        if not good:
+            raise
+        return Reply("\n".join(good), True)
+
+
+# %% wrong: returns a plain tuple | fails: search | says: plain tuple | seeds: 4
+def answer_or_passages(question, retriever, llm, min_score):
+    try:
+        nodes = retriever.retrieve(question)
+    except ConnectionError:
+        time.sleep(1)
+        nodes = retriever.retrieve(question)
+    try:
+        return (str(get_response_synthesizer(llm=llm).synthesize(question, nodes)), False)
+    except UNAVAILABLE:
+        good = [node.text for node in nodes if node.score >= min_score]
+        if not good:
+            raise
+        return ("\n".join(good), True)

@@ -96,3 +96,18 @@ def build_order_desk(look_up, llm, deadline):
             return StopEvent(result=reply.text)
 
     return Desk(timeout=deadline)
+
+
+# %% right: from the classroom edition alone | seeds: 4
+def build_order_desk(look_up, llm, deadline):
+    class Desk(Workflow):
+        @step
+        async def find(self, ev: StartEvent) -> Found:
+            state = await asyncio.to_thread(look_up, ev.question)
+            return Found(prompt=f"{state}\n{ev.question}")
+
+        @step
+        async def write(self, ev: Found) -> StopEvent:
+            return StopEvent(result=(await llm.acomplete(ev.prompt)).text)
+
+    return Desk(timeout=deadline)

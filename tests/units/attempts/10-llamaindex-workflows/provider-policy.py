@@ -72,3 +72,24 @@ def provider_policy(attempts):
         stop=stop_after_attempt(attempts),
         wait=wait_exponential(multiplier=2, max=8),
     )
+
+
+# %% right: from the classroom edition alone | seeds: 4
+def provider_policy(attempts):
+    return retry_policy(
+        retry=retry_if_exception_type(UNAVAILABLE),
+        stop=stop_after_attempt(attempts),
+        wait=wait_exponential(multiplier=1, max=8),
+    )
+
+
+# %% wrong: adds jitter | fails: recovers | says: Start at 1 second
+from workflows.retry_policy import wait_full_jitter
+
+
+def provider_policy(attempts):
+    return retry_policy(
+        retry=retry_if_exception_type(UNAVAILABLE),
+        stop=stop_after_attempt(attempts),
+        wait=wait_full_jitter(multiplier=1, max=8),
+    )

@@ -1,4 +1,4 @@
-# %% right: a loop in one step, with threads
+# %% right: a loop in one step, with threads | seeds: 6
 def build_support(retriever, primary, backup, patience, deadline):
     class Looping(Support):
         @step
@@ -14,7 +14,7 @@ def build_support(retriever, primary, backup, patience, deadline):
     return Looping(retriever, primary, timeout=deadline)
 
 
-# %% right: a handler for every step that routes to a backup step
+# %% right: a handler for every step that routes to a backup step | seeds: 6
 class Escalated(Event):
     prompt: str
 
@@ -158,3 +158,141 @@ def build_support(retriever, primary, backup, patience, deadline):
             return StopEvent(result=backup.complete(ev.input_event.prompt).text)
 
     return Resilient(retriever, primary, timeout=deadline)
+
+
+# %% right: from the classroom edition alone | seeds: 4
+def build_support(retriever, primary, backup, patience, deadline):
+    from llama_index.core.llms import ChatMessage
+
+    class One(Workflow):
+        @step
+        async def everything(self, ev: StartEvent) -> StopEvent:
+            nodes = await asyncio.to_thread(retriever.retrieve, ev.question)
+            messages = [
+                ChatMessage(role="system", content=" ".join(n.text for n in nodes)),
+                ChatMessage(role="user", content=ev.question),
+            ]
+            for attempt in range(2):
+                if attempt:
+                    await asyncio.sleep(1)
+                try:
+                    reply = await asyncio.wait_for(primary.achat(messages), patience)
+                    break
+                except (asyncio.TimeoutError, *UNAVAILABLE):
+                    pass
+            else:
+                reply = await backup.achat(messages)
+            return StopEvent(result=reply.message.content)
+
+    return One(timeout=deadline)
+
+
+# %% wrong: adds jitter | fails: attempts | says: 1 second | seeds: 4
+from workflows.retry_policy import wait_random
+
+
+def build_support(retriever, primary, backup, patience, deadline):
+    errors = (*UNAVAILABLE, TimeoutError)
+
+    class Resilient(Support):
+        @step(
+            retry_policy=retry_policy(
+                retry=retry_if_exception_type(errors),
+                stop=stop_after_attempt(2),
+                wait=wait_random(0.9, 1.1),
+            )
+        )
+        async def write(self, ev: Found) -> StopEvent:
+            async with asyncio.timeout(patience):
+                reply = await self.llm.acomplete(ev.prompt)
+            return StopEvent(result=reply.text)
+
+        @catch_error(for_steps=["write"])
+        async def fall_back(self, ev: StepFailedEvent) -> StopEvent:
+            if not isinstance(ev.exception, errors):
+                raise ev.exception
+            reply = await backup.acomplete(ev.input_event.prompt)
+            return StopEvent(result=reply.text)
+
+    return Resilient(retriever, primary, timeout=deadline)
+
+
+# %% wrong: misses a rate limit | fails: attempts | says: fail | seeds: 6
+def build_support(retriever, primary, backup, patience, deadline):
+    errors = (APIConnectionError, InternalServerError, TimeoutError)
+
+    class Resilient(Support):
+        @step(
+            retry_policy=retry_policy(
+                retry=retry_if_exception_type(errors),
+                stop=stop_after_attempt(2),
+                wait=wait_fixed(1),
+            )
+        )
+        async def write(self, ev: Found) -> StopEvent:
+            async with asyncio.timeout(patience):
+                reply = await self.llm.acomplete(ev.prompt)
+            return StopEvent(result=reply.text)
+
+        @catch_error(for_steps=["write"])
+        async def fall_back(self, ev: StepFailedEvent) -> StopEvent:
+            if not isinstance(ev.exception, errors):
+                raise ev.exception
+            reply = await backup.acomplete(ev.input_event.prompt)
+            return StopEvent(result=reply.text)
+
+    return Resilient(retriever, primary, timeout=deadline)
+
+
+# %% wrong: the handler covers the search too | fails: errors | says: input_event | seeds: 2
+def build_support(retriever, primary, backup, patience, deadline):
+    errors = (*UNAVAILABLE, TimeoutError)
+
+    class Resilient(Support):
+        @step(
+            retry_policy=retry_policy(
+                retry=retry_if_exception_type(errors),
+                stop=stop_after_attempt(2),
+                wait=wait_fixed(1),
+            )
+        )
+        async def write(self, ev: Found) -> StopEvent:
+            async with asyncio.timeout(patience):
+                reply = await self.llm.acomplete(ev.prompt)
+            return StopEvent(result=reply.text)
+
+        @catch_error
+        async def fall_back(self, ev: StepFailedEvent) -> StopEvent:
+            if not isinstance(ev.exception, errors):
+                raise ev.exception
+            reply = await backup.acomplete(ev.input_event.prompt)
+            return StopEvent(result=reply.text)
+
+    return Resilient(retriever, primary, timeout=deadline)
+
+
+# %% wrong: blocks on the search | fails: deadline | says: block the loop | seeds: 2
+def build_support(retriever, primary, backup, patience, deadline):
+    from llama_index.core.llms import ChatMessage
+
+    class One(Workflow):
+        @step
+        async def everything(self, ev: StartEvent) -> StopEvent:
+            nodes = retriever.retrieve(ev.question)
+            messages = [
+                ChatMessage(role="system", content=" ".join(n.text for n in nodes)),
+                ChatMessage(role="user", content=ev.question),
+            ]
+            for attempt in range(2):
+                if attempt:
+                    await asyncio.sleep(1)
+                try:
+                    reply = await asyncio.wait_for(primary.achat(messages), patience)
+                    break
+                except (asyncio.TimeoutError, *UNAVAILABLE):
+                    pass
+            else:
+                reply = await backup.achat(messages)
+            return StopEvent(result=reply.message.content)
+
+    return One(timeout=deadline)

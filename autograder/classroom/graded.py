@@ -10,7 +10,7 @@ from autograder.classroom.folder import ClassFolder, write_atomically
 from autograder.grading.files import Files, read_files
 from autograder.grading.job import Job
 from autograder.grading.results import Result
-from autograder.grading.rubric import Rubric, check_ids, read_rubrics
+from autograder.grading.rubric import Rubric, check_ids, read_rubric, read_rubrics
 
 RESULT = "result.json"
 
@@ -38,9 +38,17 @@ class Assignment:
         return rubrics
 
     def job(self, files: Files, confined: bool) -> Job:
+        return self._job(self.rubrics, files, confined)
+
+    def trial(self, confined: bool) -> Job:
+        """The master as a submission. It needs no translation, so it can start at once."""
+        files = {self.master.name: self.master.read_bytes()}
+        return self._job({"en": read_rubric(self.master)}, files, confined)
+
+    def _job(self, rubrics: dict[str, Rubric], files: Files, confined: bool) -> Job:
         side = {name: data for name, data in self._source.items() if not name.endswith(".ipynb")}
         seed = self.folder.seed_for(self.unit)
-        return Job(self.rubrics, files, seed, confined, self.folder.limits, side)
+        return Job(rubrics, files, seed, confined, self.folder.limits, side)
 
     def files(self, student: str) -> Files:
         return read_files(self.folder.submitted(student, self.unit))

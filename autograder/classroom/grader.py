@@ -55,8 +55,7 @@ def grade_class(
             cleanup.callback(executor.shutdown, cancel_futures=True)
 
         def try_master() -> Future[Result]:
-            files = {assignment.master.name: assignment.master.read_bytes()}
-            return executor.submit(grade, assignment.job(files, confined))
+            return executor.submit(grade, assignment.trial(confined))
 
         # nbgrader takes seconds to import, so the libraries warm up meanwhile if work is certain.
         is_certain = any(force or not assignment.current_record(s) for s in students)

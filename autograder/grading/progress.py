@@ -2,11 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,7 +16,7 @@ from autograder.grading.job import Job, cores, grade
 from autograder.grading.matching import Work
 from autograder.grading.notes import Note, note
 from autograder.grading.results import Result
-from autograder.grading.rubric import Rubric, read_rubric, read_rubrics, rubric_of
+from autograder.grading.rubric import read_rubric, read_rubrics, rubric_of
 from autograder.grading.storing import write_atomically
 from autograder.language import LANGUAGES
 
@@ -58,75 +57,85 @@ def _notebooks_in(folder: Path) -> list[Path]:
     return [*folder.glob("[!.]*.ipynb"), *nested]
 
 
+@dataclass(frozen=True)
+class _Worked:
+    """A notebook whose progress takes a run, or the cache, to know."""
+
+    entry: UnitProgress
+    key: str  # changes with whatever could change the result
+    job: Callable[[], Job]
+
+
 def _progress(
     folder: Path, paths: list[Path], trusts: Callable[[Result], bool]
 ) -> list[UnitProgress]:
     stored = _read_cache(folder / CACHE)
-    found, jobs = [], {}
-    for entry, job, key in (each for path in paths for each in _prepare(path)):
-        name = entry.path.relative_to(folder).as_posix()
-        if job and (result := _cached(stored.get(name), key)) and trusts(result):
-            found.append(_with_result(entry, result))
-        elif job:
-            jobs[name, key, entry] = job
-        else:
-            found.append(entry)
+    found, due = [], {}
+    for path in paths:
+        name, seen = path.relative_to(folder).as_posix(), _look_at(path)
+        if isinstance(seen, UnitProgress):
+            found.append(seen)
+        elif seen and (result := _cached(stored.get(name), seen.key)) and trusts(result):
+            found.append(_with_result(seen.entry, result))
+        elif seen:
+            due[name] = seen
     with ThreadPoolExecutor(cores()) as pool:
-        for (name, key, entry), result in zip(jobs, pool.map(grade, jobs.values()), strict=True):
-            found.append(_with_result(entry, result))
+        results = pool.map(grade, [worked.job() for worked in due.values()])
+        for (name, worked), result in zip(due.items(), results, strict=True):
+            found.append(_with_result(worked.entry, result))
             if not result.grader_failed:
-                stored[name] = {"key": key, "result": asdict(result)}
-    if jobs:
+                stored[name] = {"key": worked.key, "result": asdict(result)}
+    if due:
         with suppress(OSError):  # a folder that cannot be written to is only slower
             write_atomically(folder / CACHE, json.dumps(stored))
     return sorted(found, key=lambda entry: (entry.unit, entry.path))
 
 
-def _prepare(path: Path) -> Iterator[tuple[UnitProgress, Job | None, str]]:
-    """Nothing for a notebook that is no unit. Else its entry, and any job with its cache key."""
+def _look_at(path: Path) -> UnitProgress | _Worked | None:
+    """None for a notebook that is no unit of the course."""
     try:
         data = path.read_bytes()
         notebook = parse_notebook(path.name, data)
     except OSError as error:
         raise CourseError(f"{path} cannot be read: {error.strerror}.") from error
     except Unreadable as error:
-        yield _unreadable(path, error.why), None, ""
-        return
-    work, has_master = _against_a_rubric(notebook)
-    rubric, total = work.rubric, len(work.rubric.having("test"))
-    if not total:
-        if notebook.unit not in ("", content.WELCOME):
-            yield _unreadable(path, note("no tests", file=path.name)), None, ""
-        return
-    entry = UnitProgress(rubric.unit, rubric.title, path, 0, total, "not started")
-    entry = replace(entry, language=rubric.language, only_visible=not has_master)
-    if not any(work.attempts(part) for part in rubric.having("answer")):
-        yield entry, None, ""
-        return
-    modules = {file.name: file.read_bytes() for file in sorted(path.parent.glob("*.py"))}
-    job = Job({rubric.language: rubric}, {**modules, path.name: data}, confined=False)
-    code = [placed.cell.source for placed in work.cells if placed.runs]
-    basis = (code, modules, [part.test or part.released for part in rubric.parts])
-    yield entry, job, hashlib.sha256(ascii(basis).encode()).hexdigest()
-
-
-def _against_a_rubric(notebook: Notebook) -> tuple[Work, bool]:
-    """Its master's if that is installed, or else one made of the tests that it shows."""
-    masters = content.masters()
-    for master in [masters[notebook.unit]] if notebook.unit in masters else []:
-        return Work(notebook, _rubrics(master, notebook.language, master.stat().st_mtime)), True
-    if not notebook.unit:  # its metadata is gone
-        works = [Work(notebook, _rubrics(m, "", m.stat().st_mtime)) for m in masters.values()]
-        if works := [work for work in works if work.is_of_this_unit]:
-            return max(works, key=lambda work: sum(p.part is not None for p in work.cells)), True
+        return _unreadable(path, error.why)
     language = notebook.language if notebook.language in LANGUAGES else "en"
-    own = rubric_of(notebook, notebook.unit or Path(notebook.name).stem)
-    return Work(notebook, {language: replace(own, language=language)}), False
+    master = _master_of(notebook)
+    own = replace(rubric_of(notebook, notebook.unit or path.stem), language=language)
+    rubric = read_rubric(master) if master else own
+    if not (total := len(rubric.having("test"))):
+        is_a_unit = notebook.unit not in ("", content.WELCOME)
+        return _unreadable(path, note("no tests", file=path.name)) if is_a_unit else None
+
+    entry = UnitProgress(rubric.unit, own.title, path, 0, total, "not started")
+    entry = replace(entry, language=language, only_visible=master is None)
+    work = Work(notebook, {language: rubric})
+    if not any(work.attempts(part) for part in rubric.having("answer")):
+        return entry
+    modules = {file.name: file.read_bytes() for file in sorted(path.parent.glob("*.py"))}
+    code = [placed.cell.source for placed in work.cells if placed.runs]
+    basis = (code, modules, language, [part.test or part.released for part in rubric.parts])
+
+    def job() -> Job:
+        # Translating a master is slow, so it waits until something has to run.
+        rubrics = read_rubrics(master) if master and notebook.language != "en" else None
+        return Job(rubrics or {language: rubric}, {**modules, path.name: data}, confined=False)
+
+    return _Worked(entry, hashlib.sha256(ascii(basis).encode()).hexdigest(), job)
 
 
-@cache
-def _rubrics(master: Path, language: str, _modified: float) -> dict[str, Rubric]:
-    return {"en": read_rubric(master)} if language == "en" else read_rubrics(master)
+def _master_of(notebook: Notebook) -> Path | None:
+    masters = content.masters()
+    if notebook.unit:
+        return masters.get(notebook.unit)
+    works = {path: Work(notebook, {"en": read_rubric(path)}) for path in masters.values()}
+    likeness = {
+        path: sum(placed.part is not None for placed in work.cells)
+        for path, work in works.items()
+        if work.is_of_this_unit
+    }
+    return max(likeness, key=likeness.__getitem__, default=None)
 
 
 def _unreadable(path: Path, why: Note) -> UnitProgress:
@@ -137,7 +146,7 @@ def _unreadable(path: Path, why: Note) -> UnitProgress:
 def _with_result(entry: UnitProgress, result: Result) -> UnitProgress:
     passed = sum(test.status == "right" for test in result.tests)
     state: State = "done" if passed == entry.total else "in progress"
-    return replace(entry, passed=passed, state=state, result=result)
+    return replace(entry, passed=passed, state=state, result=result, language=result.language)
 
 
 def _read_cache(path: Path) -> dict[str, Any]:

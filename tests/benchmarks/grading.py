@@ -136,6 +136,7 @@ def floor(scratch, folder, unit, answers):
 def be_the_floor():
     """No file is read or repaired, nothing is confined, and no gradebook or feedback is written."""
     gc.disable()
+    os.environ.clear()  # as in the grader: each new client searches it for proxies
     from autograder.learning.checks import recording
 
     job, names = json.loads(Path("floor.json").read_bytes()), {"__name__": "__main__"}

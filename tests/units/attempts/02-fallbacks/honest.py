@@ -90,3 +90,19 @@ def build_support(models, apology, report):
 def build_support(models, apology, report):
     report("main", None)
     return RunnableLambda(lambda _: {"text": "Hello", "source": "spare"})
+
+
+# %% right: from the classroom edition alone
+def build_support(models, apology, report):
+    def route(name):
+        def ask(question):
+            try:
+                return models[name].invoke(question)
+            except ModelError as error:
+                report(name, error)
+                raise
+
+        return ask | StrOutputParser() | (lambda text: {"source": name, "text": text})
+
+    routes = [*map(route, models), RunnableLambda(lambda _: {"source": None, "text": apology})]
+    return routes[0].with_fallbacks(routes[1:], exceptions_to_handle=(ModelError,))

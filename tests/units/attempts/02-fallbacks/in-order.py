@@ -56,3 +56,18 @@ def in_order(models):
                 left.pop(0)
 
     return RunnableLambda(invoke)
+
+
+# %% right: from the classroom edition alone
+def in_order(models):
+    class FirstThatAnswers(Runnable):
+        def invoke(self, input, config=None, **kwargs):
+            errors = []
+            for model in models:
+                try:
+                    return model.invoke(input, config)
+                except ModelError as error:
+                    errors.append(error)
+            raise errors[-1]
+
+    return FirstThatAnswers()

@@ -53,3 +53,36 @@ def build_summariser(strong, strong_prompt, cheap, cheap_prompt):
 # %% wrong: has no fallback | fails: bug | says: must still fall back
 def build_summariser(strong, strong_prompt, cheap, cheap_prompt):
     return strong_prompt | strong | StrOutputParser()
+
+
+# %% right: from the classroom edition alone
+def build_summariser(strong, strong_prompt, cheap, cheap_prompt):
+    def summarise(values):
+        prompt = strong_prompt.invoke(values)
+        try:
+            reply = strong.invoke(prompt)
+        except ModelError:
+            reply = cheap.invoke(cheap_prompt.invoke(values))
+        return reply.text
+
+    return RunnableLambda(summarise)
+
+
+# %% wrong: retries the cheap model | fails: routes | says: at most once
+def build_summariser(strong, strong_prompt, cheap, cheap_prompt):
+    either = (strong_prompt | strong).with_fallbacks(
+        [cheap_prompt | cheap.with_retry()], exceptions_to_handle=(ModelError,)
+    )
+    return either | StrOutputParser()
+
+
+# %% wrong: catches everything around the model | fails: bug | says: must not fall back
+def build_summariser(strong, strong_prompt, cheap, cheap_prompt):
+    def summarise(values):
+        prompt = strong_prompt.invoke(values)
+        try:
+            return strong.invoke(prompt).content
+        except Exception:
+            return cheap.invoke(cheap_prompt.invoke(values)).content
+
+    return RunnableLambda(summarise)

@@ -88,3 +88,22 @@ def build_guarded(primary, backup, classify):
     return primary.with_retry(
         retry_if_exception_type=lambda e: classify(e) == "retry", wait_exponential_jitter=False
     ).with_fallbacks([backup])
+
+
+# %% right: from the classroom edition alone
+def build_guarded(primary, backup, classify):
+    import time
+
+    def call(question, left=3):
+        try:
+            return primary.invoke(question)
+        except Exception as error:
+            verdict = classify(error)
+            if verdict == "stop":
+                raise error
+        if verdict == "retry" and left > 1:
+            time.sleep(10)
+            return call(question, left - 1)
+        return backup.invoke(question)
+
+    return RunnableLambda(lambda question: call(question))

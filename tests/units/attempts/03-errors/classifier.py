@@ -74,3 +74,41 @@ def decide(error):
 # %% wrong: hard-codes the visible case | fails: whole-table | says: should return 'retry'
 def decide(error):
     return {503: "retry", 401: "fallback"}.get(getattr(error, "status_code", None), "stop")
+
+
+# %% right: from the classroom edition alone
+def decide(error):
+    from langchain_core.exceptions import ModelConnectionError, ModelTimeoutError
+
+    if isinstance(error, (ModelConnectionError, ModelTimeoutError)):
+        return "retry"
+    match getattr(error, "status_code", None):
+        case 429 if getattr(error, "code", None) == "insufficient_quota":
+            return "fallback"
+        case 401 | 402 | 403 | 404:
+            return "fallback"
+        case 408 | 409 | 429:
+            return "retry"
+        case int(status) if status // 100 == 5:
+            return "retry"
+    return "stop"
+
+
+# %% wrong: lists the 5xx that it knows | fails: whole-table | says: 520 | seeds: 1
+def decide(error):
+    status = getattr(error, "status_code", None)
+    if status in (401, 402, 403, 404) or getattr(error, "code", None) == "insufficient_quota":
+        return "fallback"
+    if status is None:
+        return "retry" if getattr(error, "is_retryable", False) else "stop"
+    return "retry" if status in (408, 409, 429, 500, 502, 503, 504, 529) else "stop"
+
+
+# %% wrong: falls back on any other 4xx | fails: whole-table | says: 405 | seeds: 1
+def decide(error):
+    status = getattr(error, "status_code", None)
+    if getattr(error, "code", None) == "insufficient_quota":
+        return "fallback"
+    if status in (408, 409) or getattr(error, "is_retryable", False):
+        return "retry"
+    return "stop" if status in (None, 400, 413, 422) else "fallback"

@@ -124,3 +124,29 @@ def ask_in_pieces(model, text):
         text
     )
     return [reply for piece in pieces for reply in ask_in_pieces(model, piece)]
+
+
+# %% right: from the classroom edition alone | seeds: 8
+def ask_in_pieces(model, text):
+    try:
+        return [model.invoke(text).content]
+    except Exception as error:
+        code = getattr(error, "code", None)
+        overflow = isinstance(error, ContextOverflowError) or code == "context_length_exceeded"
+        if not overflow or len(text) <= 100:
+            raise
+    splitter = RecursiveCharacterTextSplitter(chunk_size=len(text) // 2, chunk_overlap=0)
+    return [reply for piece in splitter.split_text(text) for reply in ask_in_pieces(model, piece)]
+
+
+# %% wrong: cuts at the middle character | fails: any-window | says: between words | seeds: 5
+def ask_in_pieces(model, text):
+    try:
+        return [model.invoke(text).content]
+    except Exception as error:
+        code = getattr(error, "code", None)
+        overflow = isinstance(error, ContextOverflowError) or code == "context_length_exceeded"
+        if not overflow or len(text) <= 100:
+            raise
+    middle = len(text) // 2
+    return ask_in_pieces(model, text[:middle]) + ask_in_pieces(model, text[middle:])

@@ -210,3 +210,49 @@ def with_budget(model, ratio, burst):
                 time.sleep(1)
 
     return RunnableLambda(ask)
+
+
+# %% right: from the classroom edition alone | seeds: 8
+def with_budget(model, ratio, burst):
+    from fractions import Fraction
+
+    lock = threading.Lock()
+    bucket = {"tokens": Fraction(burst)}
+
+    def call(prompt):
+        with lock:
+            bucket["tokens"] = min(burst, bucket["tokens"] + Fraction(str(ratio)))
+        failures = []
+
+        def may_retry(error):
+            failures.append(error)
+            if len(failures) == 3 or not isinstance(error, (ModelAPIError, ModelConnectionError)):
+                return False
+            with lock:
+                if bucket["tokens"] < 1:
+                    return False
+                bucket["tokens"] -= 1
+                return True
+
+        return model.with_retry(retry_if_exception_type=may_retry).invoke(prompt)
+
+    return RunnableLambda(call)
+
+
+# %% wrong: goes by the flag | fails: spending | says: covers a 429 | seeds: 1
+def with_budget(model, ratio, burst):
+    tokens = burst
+
+    def ask(prompt):
+        nonlocal tokens
+        tokens = min(burst, tokens + ratio)
+        for attempt in (1, 2, 3):
+            try:
+                return model.invoke(prompt)
+            except ModelError as error:
+                if not error.is_retryable or attempt == 3 or tokens < 1:
+                    raise
+            tokens -= 1
+            time.sleep(1)
+
+    return RunnableLambda(ask)

@@ -44,3 +44,34 @@ def build_model(limit, runs):
 def build_model(limit, runs):
     model = ChatOpenAI(model="gpt-4o-mini", max_retries=0)
     return model.with_retry(stop_after_attempt=limit // runs)
+
+
+# %% right: from the classroom edition alone
+def build_model(limit, runs):
+    model = ChatOpenAI(model="gpt-4o-mini", max_retries=0)
+
+    def call(prompt):
+        for left in reversed(range(limit // runs)):
+            try:
+                return model.invoke(prompt)
+            except ModelError as error:
+                if isinstance(error, ModelAuthenticationError) or not left:
+                    raise
+                time.sleep(random.uniform(0.2, 0.4))
+
+    return RunnableLambda(call)
+
+
+# %% wrong: its first wait is zero | fails: good-retries | says: first retry | seeds: 5
+def build_model(limit, runs):
+    model = ChatOpenAI(model="gpt-4o-mini", max_retries=0)
+
+    def ask(prompt):
+        for attempt in range(limit // runs - 1):
+            try:
+                return model.invoke(prompt)
+            except ModelAPIError:
+                time.sleep(attempt)
+        return model.invoke(prompt)
+
+    return RunnableLambda(ask)

@@ -66,3 +66,53 @@ def build_route(plan):
 # %% wrong: hard-codes the visible plan | fails: all-down | says: its own attempts
 def build_route(plan):
     return plan[0][0].with_retry(stop_after_attempt=2).with_fallbacks([plan[1][0].with_retry()])
+
+
+# %% right: from the classroom edition alone | seeds: 8
+def build_route(plan):
+    def call(prompt):
+        for model, attempts in plan:
+            for attempt in range(attempts):
+                if attempt:
+                    time.sleep(0.1 * attempt)
+                try:
+                    return model.invoke(prompt)
+                except ModelAuthenticationError as error:
+                    last = error
+                    break
+                except (ModelAPIError, ModelConnectionError) as error:
+                    last = error
+        raise last
+
+    return RunnableLambda(call)
+
+
+# %% wrong: waits only between models | fails: all-down | says: first retry | seeds: 5
+def build_route(plan):
+    def ask(prompt):
+        for model, attempts in plan:
+            for _ in range(attempts):
+                try:
+                    return model.invoke(prompt)
+                except (ModelAPIError, ModelConnectionError) as error:
+                    last = error
+                except ModelAuthenticationError as error:
+                    last = error
+                    break
+            time.sleep(1)
+        raise last
+
+    return RunnableLambda(ask)
+
+
+# %% wrong: goes by the flag | fails: which-errors | says: covers a 429 | seeds: 5
+def build_route(plan):
+    first, *others = [
+        model.with_retry(
+            retry_if_exception_type=lambda error: getattr(error, "is_retryable", False),
+            stop_after_attempt=attempts,
+        )
+        for model, attempts in plan
+    ]
+    handled = (ModelAPIError, ModelConnectionError, ModelAuthenticationError)
+    return first.with_fallbacks(others, exceptions_to_handle=handled)

@@ -129,7 +129,9 @@ def _fill_column(
     out_of = (sheet.number(column.out_of) if column.out_of else 0) or maximum
 
     notes = [f"grades go in the column {headings(sheet, [column])}."]
-    if out_of != maximum:
+    if not column.out_of:
+        notes.append(f"it does not give its points, so scores are out of {points(maximum)}.")
+    elif out_of != maximum:
         notes.append(f"scores out of {points(maximum)} were scaled to {points(out_of)}.")
     for row, person in rows:
         if person not in ids:

@@ -29,7 +29,8 @@ class Deadline:
 
     @classmethod
     def of(cls, folder: ClassFolder, unit: str) -> "Deadline":
-        policy = Settings.of(folder).policy(unit)
+        settings = Settings.of(folder)
+        policy, zone = settings.policy(unit), settings.zone()
         with folder.gradebook() as gradebook:
             assignment = _assignment(gradebook, unit)
             if assignment.duedate is None:
@@ -39,7 +40,7 @@ class Deadline:
                 SubmittedAssignment.student_id, SubmittedAssignment.extension
             ).filter(SubmittedAssignment.assignment_id == assignment.id)
             extensions = {student: due + extra for student, extra in granted if extra}
-        extensions |= {id: datetime.fromisoformat(time) for id, time in policy.extensions.items()}
+        extensions |= {id: times.instant(time, zone) for id, time in policy.extensions.items()}
         return cls(due, policy, extensions)
 
     def days_late(self, student: str, handed_in: datetime) -> int:

@@ -1,7 +1,7 @@
 """The learner's part of this package, as a project that pip can install. It is on no index."""
 
 import json
-from importlib.metadata import metadata
+from importlib.metadata import distribution
 from pathlib import Path
 
 from autograder import content
@@ -58,7 +58,8 @@ packages = ["autograder"]
 
 def learner_project() -> dict[str, bytes]:
     """The project's files, by their paths in it."""
-    about = metadata("retry-course")
+    installed = distribution("retry-course")
+    about = installed.metadata
     needs = [need for need in about.get_all("Requires-Dist", []) if "extra ==" not in need]
     pyproject = _PYPROJECT.format(
         name=about["Name"],
@@ -75,6 +76,7 @@ def learner_project() -> dict[str, bytes]:
     }
     return files | {
         "autograder/__main__.py": _MAIN.encode(),
+        "LICENSE": (installed.read_text("licenses/LICENSE") or "").encode(),
         "pyproject.toml": pyproject.encode(),
         "requirements.txt": (content.ROOT / "requirements.txt").read_bytes(),
     }

@@ -33,10 +33,11 @@ class Person:
 
     @property
     def first_and_last(self) -> tuple[str, str]:
-        if "," in self.name:
-            last, _, first = self.name.partition(",")
+        name = " ".join(self.name.replace("\0", "").split())
+        if "," in name:
+            last, _, first = name.partition(",")
         else:
-            first, _, last = self.name.rpartition(" ")
+            first, _, last = name.rpartition(" ")
         return first.strip(), last.strip()
 
     @cached_property
@@ -54,6 +55,10 @@ def _key(text: str) -> str:
     return student_id(text).casefold() if text else ""
 
 
+def _number(text: str) -> str:
+    return _key(text).lstrip("0")  # which a spreadsheet drops
+
+
 class Roster:
     """The students of a class, each with an id."""
 
@@ -63,6 +68,7 @@ class Roster:
         for student in self.students.values():
             keys = [("id", _key(student.id)), ("email", _key(student.email))]
             keys += [("lms", student.lms_id), ("participant", student.participant)]
+            keys += [("number", _number(student.id))]
             keys += [("name", name) for name in student.spellings]
             for key in keys:
                 if key[1]:
@@ -129,7 +135,7 @@ class Roster:
         return [
             student
             for number in numbers
-            for student in self._find("id", _key(number))
+            for student in self._find("number", _number(number))
             if not (student.name and person.name) or student.spellings & person.spellings
         ]
 

@@ -17,6 +17,10 @@ class LatePolicy:
     grace_seconds: float = 0
     extensions: dict[str, str] = field(default_factory=dict)  # a student's own due date, in ISO
 
+    def __post_init__(self) -> None:
+        if not (0 <= (self.percent_per_day or 0) <= 100 and self.grace_seconds >= 0):
+            raise ValueError("percent_per_day must be 0 to 100, and grace_seconds 0 or more")
+
 
 @dataclass
 class Settings:

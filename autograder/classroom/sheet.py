@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -15,6 +16,7 @@ from autograder.errors import CourseError
 
 MAX_BYTES = 50 * 2**20
 HEADER_WITHIN = 30  # rows
+_SUMS = ("total", "totals", "grandtotal", "sum", "average", "mean")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -49,6 +51,9 @@ class Sheet:
 
     def number(self, text: str) -> float:
         """A number of points, with a decimal point or a decimal comma."""
+        text = unicodedata.normalize("NFKC", text)
+        if re.fullmatch(r"(?i)\d\.\d+e[+-]\d\d", text):
+            return float(text)
         found = re.fullmatch(r"(\d+|\d{1,3}(?:[.,\s]\d{3})+(?=[.,]))(?:[.,](\d+))?", text)
         if not found:
             raise CourseError(f"{self.name}: {text!r} is not a number of points.")
@@ -60,7 +65,7 @@ class Sheet:
 
 
 def read(path: Path, likeness: Callable[[list[str]], int]) -> Sheet:
-    """The table under the row that is most like a header. Title rows and empty rows are dropped."""
+    """The table under the row that is most like a header. Titles, blanks and totals are dropped."""
     text = _text(path)
     try:
         candidates = [
@@ -77,13 +82,22 @@ def read(path: Path, likeness: Callable[[list[str]], int]) -> Sheet:
         header, *rows = (row for row in _rows(text, delimiter, strict=True) if row.line >= -above)
     except csv.Error as error:
         raise CourseError(f"{path.name} has a stray quote, or is not CSV ({error}).") from error
-    sheet = Sheet(path.name, header.cells, [row for row in rows if row.cells != header.cells])
+    rows = [row for row in rows if row.cells != header.cells and not _is_footer(row)]
+    sheet = Sheet(path.name, header.cells, rows)
     width = len(sheet.header)
     for row in sheet.rows:
         if any(cell.strip() for cell in row.cells[width:]):
             raise sheet.fault(row, f"more cells than headings. Quote any cell with {delimiter!r}.")
         row.cells = (row.cells + [""] * width)[:width]
     return sheet
+
+
+def _is_footer(row: Row) -> bool:
+    """A rule, or a line of sums, with no word in it that could name a student."""
+    worded = [cell for cell in row.cells if any(map(str.isalpha, cell))]
+    if len(worded) == 1 and squash(worded[0]) in _SUMS:
+        return True
+    return not any(character.isalnum() for cell in row.cells for character in cell)
 
 
 def _text(path: Path) -> str:

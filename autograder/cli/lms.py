@@ -1,5 +1,7 @@
 """Commands that carry work between a class folder and an LMS."""
 
+import io
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -241,6 +243,8 @@ def _list(heading: str, items: Iterable[object]) -> None:
 
 
 def _say(lines: Iterable[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # not every console can show every name
+        sys.stdout.reconfigure(errors="replace")
     for line in lines:  # students choose their file names, and a terminal obeys control characters
         click.echo("".join("?" if c < " " or "\x7f" <= c <= "\x9f" else c for c in line))
 

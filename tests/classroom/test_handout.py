@@ -10,7 +10,7 @@ from autograder import content
 from autograder.authoring.leaks import without_markers
 from autograder.classroom import folder as class_folder
 from autograder.language import LANGUAGES, LOCALES, catalogue
-from tests.classroom.school import UNIT, course, grade_quickly, mark, read_csv, run, save, worked
+from tests.classroom.school import UNIT, course, grade_quickly, read_csv, run, save, worked
 
 SECRET = re.compile(r"### BEGIN (?:SOLUTION|HIDDEN TESTS)\n(.*?)### END", re.S)
 
@@ -63,7 +63,7 @@ def test_the_handout_follows_the_classs_own_master_and_has_no_dead_link(folder):
     files = handed_out(folder)
     notebook = files[f"notebooks/{UNIT}.ipynb"].decode()
     assert "Before Friday" in notebook and ".ipynb" not in notebook
-    assert b"private" not in files.values()
+    assert b"private" not in files.values() and b"MIT" in files["LICENSE"]
     assert handed_out(folder) == files
 
 
@@ -87,7 +87,6 @@ def test_a_student_installs_it_solves_a_unit_and_is_graded(folder, tmp_path):
     (answer,) = (cell for cell in notebook.cells if cell.id == "from-config")
     (solved,) = (c for c in nbformat.read(folder.masters()[UNIT], 4).cells if c.id == answer.id)
     answer.source = without_markers(solved.source)
-    next(cell for cell in notebook.cells if cell.id == "written").source = "It is slow."
     nbformat.write(notebook, mine)
     run([program, "check", "my-course"], home)
 
@@ -95,9 +94,8 @@ def test_a_student_installs_it_solves_a_unit_and_is_graded(folder, tmp_path):
     shutil.make_archive(tmp_path / "in" / "ann", "zip", home)  # as some students do
     course(folder, "collect", UNIT, tmp_path / "in")
     grade_quickly(folder)
-    mark(folder, {"ann": 1})
     course(folder, "export")
-    assert read_csv(folder.root / "outbox" / "grades.csv")[1][5:8] == ["4", "6", "final"]
+    assert read_csv(folder.root / "outbox" / "grades.csv")[1][5:8] == ["3", "6", "final"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="nbgrader's exchange needs Unix")

@@ -29,6 +29,7 @@ SAVINGS = {
     "empty rows": lambda rows: written([[], rows[0], [""] * 3, *rows[1:], [], [" "]]),
     "title row": lambda rows: written([["Students, spring 2027", ""], [], *rows]),
     "sep line": lambda rows: b"sep=;\r\n" + written(rows, delimiter=";"),
+    "total row": lambda rows: written([*rows, ["Total", "3"]]),
     "a row twice": lambda rows: written([*rows, rows[-1]]),
 }
 
@@ -67,6 +68,16 @@ def test_an_export_adds_to_the_students_of_a_plain_roster(lms, folder, tmp_path)
     assert "0 students added, 2 already" in said
     assert "and kept (1):\n  Núñez, José" in said
     assert course(folder, "roster").count("@example.edu") == 3
+
+
+def test_numbers_that_a_spreadsheet_changed_are_still_the_same_students(folder, tmp_path):
+    course(folder, "roster", save(tmp_path / "a.csv", "Student,ID,Section\nAnn,007,A\nBob,12,A"))
+    again = save(tmp_path / "b.csv", "Student,ID,Section\nAnn,7,A\nBob,12.0,A")
+    assert "0 students added, 2 already" in course(folder, "roster", again)
+    assert [(s.id, s.lms_id) for s in roster.students(folder).students.values()] == [
+        ("007", ""),
+        ("12", ""),
+    ]
 
 
 def test_a_name_counts_only_where_it_singles_someone_out():

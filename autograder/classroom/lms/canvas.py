@@ -14,7 +14,7 @@ _FILE = re.compile(
     r"(?:(?P<anonymous>(?:LATE_)?anon_[A-Za-z0-9]+)|(?P<name>[^\s/]*?)_(?:LATE_|late_)?(?P<id>\d+))"
     r"_(?:(?P<serial>\d{1,18})_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
 )
-_ASSIGNMENT = re.compile(r"(?P<title>.*)\(\d+\)")
+_ASSIGNMENT = re.compile(r"(?P<title>.*)[(（]\d+[)）]")
 
 
 def upload(path: str) -> Upload | None:
@@ -51,9 +51,11 @@ def resubmissions(uploads: list[Upload]) -> list[int]:
 
 def is_header(cells: list[str]) -> bool:
     titles = {squash(cell) for cell in cells}
-    return {"id", "section"} <= titles and (
-        "student" in titles or ("lastname" in titles and "sisloginid" in titles)
-    )
+    if not ({"id", "section"} <= titles and titles & {"student", "lastname"}):
+        return False
+    # A class list of the instructor's own may have those three, with other numbers under ID.
+    is_gradebook = any(_ASSIGNMENT.fullmatch(cell.strip()) for cell in cells)
+    return is_gradebook or bool(titles & {"sisloginid", "sisuserid", "currentscore"})
 
 
 def people(sheet: Sheet) -> Iterator[tuple[Row, Person]]:

@@ -74,4 +74,4 @@ def identifier(sheet: Sheet, row: Row, column: int | None) -> str:
         raise sheet.fault(
             row, f"a spreadsheet rounded an id to {row[column]}. Use the file as it was exported."
         )
-    return row[column]
+    return re.sub(r"^(\d+)\.0+$", r"\1", row[column])

@@ -55,3 +55,21 @@ def finished_text(reply):
     if reason in ("length", "max_tokens") or not reply.text:
         raise OutputParserException("unusable")
     return reply
+
+
+# %% right: from the classroom edition alone
+def finished_text(reply):
+    match reply.response_metadata["finish_reason"], str(reply.text):
+        case ("length" | "max_tokens", _) | (_, ""):
+            raise OutputParserException("Not a whole answer.")
+        case _, text:
+            return text
+
+
+# %% wrong: strips the text | fails: both-providers | says: white space
+def finished_text(reply):
+    if reply.response_metadata.get("finish_reason") in ("length", "max_tokens"):
+        raise OutputParserException("cut")
+    if not reply.text:
+        raise OutputParserException("empty")
+    return reply.text.strip()

@@ -177,3 +177,19 @@ def climb(ladder, question, parse, budget):
                 errors.append(error)
                 prompt = f"{question} You said: {text} Problem: {error}"
     raise errors[-1]
+
+
+# %% right: from the classroom edition alone
+def climb(ladder, question, parse, budget):
+    rejected = []
+    for model, price in ladder:
+        prompt = question
+        for _ in range(min(2, budget // price)):
+            budget -= price
+            text = model.invoke(prompt).content
+            try:
+                return parse(text)
+            except OutputParserException as error:
+                rejected.append(error)
+                prompt = [("system", f"You said {text}, which failed: {error}"), ("user", question)]
+    raise rejected[-1]

@@ -156,3 +156,17 @@ def ask_until_valid(model, question, parse, attempts):
             if attempt == attempts - 1:
                 raise
             prompt = f"{question} You said: {text} Problem: Input should be low, normal or high"
+
+
+# %% right: from the classroom edition alone
+def ask_until_valid(model, question, parse, attempts):
+    def ask(prompt, left):
+        text = model.invoke(prompt).content
+        try:
+            return parse(text)
+        except OutputParserException as error:
+            if left == 1:
+                raise
+            return ask(f"Error: {error}\nYou wrote: {text}\nTask: {question}", left - 1)
+
+    return ask(question, attempts)

@@ -146,3 +146,16 @@ def stream_with_retry(screen, model, prompt, attempts):
             if started or not left:
                 return
             time.sleep(2)
+
+
+# %% right: from the classroom edition alone
+def stream_with_retry(screen, model, prompt, attempts):
+    for attempt in range(attempts):
+        try:
+            for chunk in model.stream(prompt):
+                screen.write(chunk.text)
+            return
+        except TRANSIENT:
+            if screen.text or attempt == attempts - 1:
+                raise
+            time.sleep(1)

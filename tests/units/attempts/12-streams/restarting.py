@@ -219,3 +219,77 @@ def stream_with_restart(screen, model, prompt, attempts):
             if not left:
                 raise
             time.sleep(1)
+
+
+# %% right: from the classroom edition alone
+def stream_with_restart(screen, model, prompt, attempts):
+    def cut_to(length):
+        kept = screen.text[:length]
+        if kept != screen.text:
+            screen.clear()
+            screen.write(kept)
+
+    place = 0
+    try:
+        for chunk in model.stream(prompt):
+            for letter in chunk.text:
+                if screen.text[place : place + 1] != letter:
+                    cut_to(place)
+                    screen.write(letter)
+                place += 1
+    except TRANSIENT:
+        if attempts == 1:
+            raise
+        time.sleep(2)
+        return stream_with_restart(screen, model, prompt, attempts - 1)
+    cut_to(place)
+
+
+# %% wrong: compares with the longest reply so far | fails: differs | says: on the screen now
+def stream_with_restart(screen, model, prompt, attempts):
+    longest = ""
+    for attempt in range(attempts):
+        text, differed = "", False
+        try:
+            for chunk in model.stream(prompt):
+                text += chunk.text
+                if not (differed or longest.startswith(text) or text.startswith(longest)):
+                    differed = True
+                    screen.clear()
+                screen.write(text[len(screen.text) :])
+        except TRANSIENT:
+            if attempt == attempts - 1:
+                raise
+            longest = max(longest, text, key=len)
+            time.sleep(1)
+        else:
+            if screen.text != text:
+                screen.clear()
+                screen.write(text)
+            return
+
+
+# %% wrong: clears the screen on other errors | fails: gives-up | says: Leave the screen
+def stream_with_restart(screen, model, prompt, attempts):
+    for attempt in range(attempts):
+        text = ""
+        try:
+            for chunk in model.stream(prompt):
+                text += chunk.text
+                if screen.text.startswith(text):
+                    continue
+                if not text.startswith(screen.text):
+                    screen.clear()
+                screen.write(text[len(screen.text) :])
+        except TRANSIENT:
+            if attempt == attempts - 1:
+                raise
+            time.sleep(1)
+        except Exception:
+            screen.clear()
+            raise
+        else:
+            if screen.text != text:
+                screen.clear()
+                screen.write(text)
+            return

@@ -126,3 +126,24 @@ async def stream_with_limits(screen, model, prompt, first, gap):
         if chunk.text:
             screen.write(chunk.text)
             deadline = time.monotonic() + gap
+
+
+# %% right: from the classroom edition alone
+async def stream_with_limits(screen, model, prompt, first, gap):
+    pieces = (chunk.text async for chunk in model.astream(prompt) if chunk.text)
+    limit = first
+    while piece := await asyncio.wait_for(anext(pieces, None), limit):
+        screen.write(piece)
+        limit = gap
+
+
+# %% wrong: retries a server error | fails: errors | says: one request
+async def stream_with_limits(screen, model, prompt, first, gap):
+    try:
+        async with asyncio.timeout(first) as deadline:
+            async for chunk in model.astream(prompt):
+                if chunk.text:
+                    screen.write(chunk.text)
+                    deadline.reschedule(asyncio.get_running_loop().time() + gap)
+    except ModelAPIError:
+        await stream_with_limits(screen, model, prompt, first, gap)

@@ -290,3 +290,76 @@ def run_job(chain, tickets, done, save, limit, fatal=[]):
     if fatal:
         raise fatal[0]
     return failures
+
+
+# %% right: from the classroom edition alone
+def run_job(chain, tickets, done, save, limit):
+    from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+
+    queue = sorted(set(tickets) - done, reverse=True)
+    running, failures, fatal = {}, {}, None
+    with ThreadPoolExecutor(limit) as pool:
+        while running or (queue and not fatal):
+            while queue and not fatal and len(running) < limit:
+                key = queue.pop(0)
+                running[pool.submit(chain.invoke, tickets[key])] = key
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                key, error = running.pop(future), future.exception()
+                if error is None:
+                    save(key, future.result())
+                elif isinstance(error, ModelAuthenticationError):
+                    fatal = error
+                else:
+                    failures[key] = error
+    if fatal:
+        raise fatal
+    return failures
+
+
+# %% wrong: catches only the model's errors | fails: at-once | says: later step | seeds: 5
+def run_job(chain, tickets, done, save, limit):
+    failures, fatal = {}, []
+
+    def one(key):
+        if fatal:
+            return
+        try:
+            reply = chain.invoke(tickets[key])
+        except ModelAuthenticationError as error:
+            fatal.append(error)
+        except (ModelAPIError, ModelConnectionError, ModelInvalidRequestError) as error:
+            failures[key] = error
+        else:
+            save(key, reply)
+
+    RunnableLambda(one).batch(
+        [key for key in tickets if key not in done], config={"max_concurrency": limit}
+    )
+    if fatal:
+        raise fatal[0]
+    return failures
+
+
+# %% wrong: does not save an empty reply | fails: at-once | says: empty reply | seeds: 5
+def run_job(chain, tickets, done, save, limit):
+    failures, fatal = {}, []
+
+    def one(key):
+        if fatal:
+            return
+        try:
+            reply = chain.invoke(tickets[key])
+        except ModelAuthenticationError as error:
+            fatal.append(error)
+        except Exception as error:
+            failures[key] = error
+        else:
+            if reply:
+                save(key, reply)
+
+    RunnableLambda(one).batch(
+        [key for key in tickets if key not in done], config={"max_concurrency": limit}
+    )
+    if fatal:
+        raise fatal[0]
+    return failures

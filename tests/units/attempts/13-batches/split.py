@@ -79,3 +79,21 @@ def draft_all(chain, tickets):
     pairs = list(zip(tickets, results))
     replies = {key: result for key, result in pairs if isinstance(result, str)}
     return replies, {key: result for key, result in pairs if key not in replies}
+
+
+# %% right: from the classroom edition alone
+def draft_all(chain, tickets):
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(3) as pool:
+        futures = {key: pool.submit(chain.invoke, text) for key, text in tickets.items()}
+    replies = {key: each.result() for key, each in futures.items() if not each.exception()}
+    return replies, {key: each.exception() for key, each in futures.items() if each.exception()}
+
+
+# %% wrong: knows only the model's errors | fails: mixed | says: later step | seeds: 5
+def draft_all(chain, tickets):
+    results = dict(zip(tickets, chain.batch(list(tickets.values()), return_exceptions=True)))
+    known = (ModelAPIError, ModelConnectionError, ModelInvalidRequestError)
+    failures = {key: value for key, value in results.items() if isinstance(value, known)}
+    return {key: value for key, value in results.items() if key not in failures}, failures

@@ -100,3 +100,34 @@ def answer_all(chain, inputs, attempts, limit):
     return RunnableLambda(steady.invoke).batch(
         inputs, {"max_concurrency": limit}, return_exceptions=True
     )
+
+
+# %% right: from the classroom edition alone
+def answer_all(chain, inputs, attempts, limit):
+    results = [None] * len(inputs)
+    pending = list(range(len(inputs)))
+    for attempt in range(attempts):
+        if attempt and pending:
+            time.sleep(2**attempt)
+        texts = [inputs[place] for place in pending]
+        found = chain.batch(texts, {"max_concurrency": limit}, return_exceptions=True)
+        for place, result in zip(pending, found):
+            results[place] = result
+        again = (ModelAPIError, ModelConnectionError)
+        pending = [place for place in pending if isinstance(results[place], again)]
+    return results
+
+
+# %% wrong: catches only the model's errors | fails: each-its-own | says: later step | seeds: 5
+def answer_all(chain, inputs, attempts, limit):
+    steady = chain.with_retry(
+        retry_if_exception_type=(ModelAPIError, ModelConnectionError), stop_after_attempt=attempts
+    )
+
+    def one(text):
+        try:
+            return steady.invoke(text)
+        except (ModelAPIError, ModelConnectionError, ModelInvalidRequestError) as error:
+            return error
+
+    return RunnableLambda(one).batch(inputs, config={"max_concurrency": limit})

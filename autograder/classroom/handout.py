@@ -1,7 +1,6 @@
 """The archive that students get."""
 
 import re
-from collections.abc import Collection
 
 import nbformat
 from nbformat import NotebookNode
@@ -16,7 +15,7 @@ from autograder.classroom.package import learner_project
 from autograder.fingerprint import fingerprint
 from autograder.language import _, speaking
 
-_UNIT_LINK = re.compile(r"\[(?P<text>[^\]]*)\]\(\.\./(?P<unit>[\w-]+)/(?P=unit)\.ipynb[^)]*\)")
+_UNIT_FOLDER = re.compile(r"\]\(\.\./([\w-]+)/(?=\1\.ipynb)")
 
 
 def handout(folder: ClassFolder, units: list[str], language: str = "en") -> bytes:
@@ -27,21 +26,20 @@ def handout(folder: ClassFolder, units: list[str], language: str = "en") -> byte
     for unit, master in read_masters(folder.root, units).items():
         for spoken in {"en", language}:  # so that `course start` works with or without --lang
             place = content.self_study_folder(spoken).relative_to(content.ROOT) / f"{unit}.ipynb"
-            notebook = _relinked(classroom_edition(master, spoken), units)
+            notebook = _relinked(classroom_edition(master, spoken))
             files[place.as_posix()] = f"{nbformat.writes(notebook)}\n".encode()
     top = file_name(folder.course_id)
     return archive.zipped({f"{top}/{path}": data for path, data in files.items()})
 
 
-def _relinked(notebook: NotebookNode, units: Collection[str]) -> NotebookNode:
-    """The units end up side by side, and a link to one that is not handed out would be dead."""
+def _relinked(notebook: NotebookNode) -> NotebookNode:
+    """The units end up side by side, later handouts' too.
 
-    def relink(link: re.Match[str]) -> str:
-        return f"[{link['text']}]({link['unit']}.ipynb)" if link["unit"] in units else link["text"]
-
+    Only a link's folder may change: the grader takes any other change for the student's writing.
+    """
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and "nbgrader" not in cell.metadata:
-            cell.source = _UNIT_LINK.sub(relink, cell.source)
+            cell.source = _UNIT_FOLDER.sub("](", cell.source)
     notebook.metadata.course.fingerprint = fingerprint(notebook)
     return notebook
 

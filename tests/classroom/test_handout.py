@@ -56,13 +56,13 @@ def test_no_byte_of_the_whole_course_gives_anything_away(language, tmp_path):
     )
 
 
-def test_the_handout_follows_the_classs_own_master_and_has_no_dead_link(folder):
+def test_the_handout_follows_the_classs_own_master_and_links_units_side_by_side(folder):
     master = folder.masters()[UNIT]
     master.write_bytes(master.read_bytes().replace(b"## Recap", b"## Before Friday"))
     save(master.with_name("solutions.txt"), "private")
     files = handed_out(folder)
     notebook = files[f"notebooks/{UNIT}.ipynb"].decode()
-    assert "Before Friday" in notebook and ".ipynb" not in notebook
+    assert "Before Friday" in notebook and "](02-fallbacks.ipynb)" in notebook
     assert b"private" not in files.values() and b"MIT" in files["LICENSE"]
     assert handed_out(folder) == files
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from autograder.classroom.grader import Summary
 
-_NAMES_SHOWN = 8
+_NAMES_SHOWN = 50
 
 
 def describe(summary: Summary) -> str:

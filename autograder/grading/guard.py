@@ -5,7 +5,7 @@ This stops patching by name. It cannot stop an answer that digs through the proc
 
 import builtins
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from operator import is_
 from types import FunctionType, ModuleType
 from typing import Any
@@ -23,7 +23,7 @@ class _Namespace:
         self.live = owner if isinstance(owner, dict) else vars(owner)
         self.saved = dict(self.live)
 
-    def restore(self, but: Collection[str]) -> bool:
+    def restore(self) -> bool:
         """Put back the code that was replaced or hidden. Data is free to change."""
         changed = type(self.owner) is not self.kind
         if changed:
@@ -31,7 +31,7 @@ class _Namespace:
         live, saved = self.live, self.saved
         if len(live) == len(saved) and all(map(is_, live.values(), saved.values())):
             return changed
-        for name in (live.keys() | saved.keys()) - set(but):
+        for name in live.keys() | saved.keys():
             old, new = saved.get(name, _ABSENT), live.get(name, _ABSENT)
             is_patch = old is not new and (_is_code(old) or _is_code(new))
             if is_patch and (old is not _ABSENT or self._hides_another(name)):
@@ -44,7 +44,9 @@ class _Namespace:
     def _hides_another(self, name: str) -> bool:
         if isinstance(self.owner, type):
             return any(name in vars(base) for base in self.owner.__mro__[1:])
-        return hasattr(self.kind, name) or (self.owner is not builtins and name in vars(builtins))
+        if isinstance(self.owner, dict):
+            return name in vars(builtins)
+        return hasattr(type(self.owner), name) or name in vars(builtins)
 
     def _set(self, name: str, value: object) -> None:
         if isinstance(self.owner, type) and value is _ABSENT:
@@ -66,26 +68,26 @@ class Guard:
         found = {id(item): item for root in roots for item in _with_members(root)}.values()
         functions = [item for item in found if isinstance(item, FunctionType)]
         self._functions = [(function, function.__code__) for function in functions]
-        # Builtins come first, since the rest of the restoring uses them.
         self._builtins = dict(vars(builtins))
-        self._spaces = [_Namespace(builtins, True), _Namespace(names, True)]
+        self._spaces = [_Namespace(names, True)]
         self._spaces += [
             _Namespace(item, _is_ours(item))
             for item in found
             if isinstance(item, ModuleType | type) or _is_our_callable(item)
         ]
 
-    def restore(self, but: Collection[str] = ()) -> bool:
+    def restore(self) -> bool:
         """Undo all patching. True if the checker was among what was patched."""
-        live, tampered = self._spaces[0].live, False
+        # Builtins come first, since the rest of the restoring uses them.
+        live, tampered = builtins.__dict__, False
         for name, value in self._builtins.items():
             if name != "_" and live.get(name) is not value:
                 live[name], tampered = value, True
         for function, code in self._functions:
             if function.__code__ is not code:
                 function.__code__, tampered = code, True
-        for space in self._spaces[1:]:
-            tampered |= space.restore(but if space is self._spaces[1] else ()) and space.is_checker
+        for space in self._spaces:
+            tampered |= space.restore() and space.is_checker
         return tampered
 
 

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import IO
 
 Pipes = tuple[IO[bytes], IO[bytes]]  # for requests, and for replies
-_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH")
+# Only where to find shared libraries.
+_INHERITED = ("SYSTEMROOT", "PATH") if os.name == "nt" else ("LD_LIBRARY_PATH",)
 _FIXED = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",

@@ -146,15 +146,18 @@ class Work:
             )
             return None if any(intact) else "test"
         if part.role in ("setup", "given"):
-            # A translated edition adds a line to the setup.
-            intact = (p.cell.source.strip().startswith(part.released.strip()) for p in copies)
-            return None if any(intact) else "locked"
+            return None if any(_extends(placed.cell, part) for placed in copies) else "locked"
         return None
 
 
 def _gist(source: str) -> str:
     """Without what differs between the editions: the folders in links to other units."""
     return _UNIT_FOLDER.sub("](", source).strip()
+
+
+def _extends(cell: Cell, part: Part) -> bool:
+    """As a translated edition does to the setup, with a line that sets the language."""
+    return cell.source.strip().startswith(part.released.strip())
 
 
 def _in_its_language(notebook: Notebook, rubrics: Mapping[str, Rubric]) -> Rubric:
@@ -194,6 +197,9 @@ def _place(notebook: Notebook, rubric: Rubric) -> list[Placed]:
     def by_content(cell: Cell) -> Part | None:
         if part := by_source.get(_gist(cell.source)):
             return part
+        for part in rubric.having("setup"):
+            if part.id not in labelled and _extends(cell, part):
+                return part
         for found in analyse(cell.source).definitions if cell.kind == "code" else ():
             part = (by_check if found.is_check else by_name).get(found.name)
             if part and part.id not in labelled:

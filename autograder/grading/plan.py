@@ -1,6 +1,6 @@
 """Turns a notebook into steps: Run All, less what cannot count, with the master's tests."""
 
-import builtins
+import re
 from dataclasses import dataclass
 
 from autograder.grading.matching import Placed, Work
@@ -8,8 +8,8 @@ from autograder.grading.rubric import Part
 from autograder.grading.sources import Code, analyse
 
 # With any of these, code can reach a name that it never spells out.
-_REFLECTION = {"globals", "locals", "vars", "dir", "eval", "exec", "__main__"}
-_REFLECTIVE_ATTRIBUTES = {"__main__", "__globals__", "f_globals", "modules", "user_ns"}
+_REFLECTION = {"globals", "locals", "vars", "dir", "eval", "exec"}
+_REFLECTIVE_ATTRIBUTES = {"__globals__", "f_globals", "modules", "user_ns"}
 
 
 @dataclass(frozen=True)
@@ -78,24 +78,32 @@ def _idle_lessons(work: Work, code: dict[int, Code]) -> set[int]:
     """The unchanged lesson cells that neither set nor touch anything that other code uses."""
     idle = {p.number for p in work.cells if p.is_unchanged and p.has_role("lesson")} & code.keys()
     counting = [found for number, found in code.items() if number not in idle]
-    if any(c.uses & _REFLECTION or c.attributes & _REFLECTIVE_ATTRIBUTES for c in counting):
+    if any(map(_is_reflective, counting)):
         return set()
     fixed = {n for p in work.rubric.having("setup", "given") for n in analyse(p.released).binds}
     wanted = {name for test in work.rubric.having("test") for name in analyse(test.test).uses}
     wanted = (wanted - fixed).union(*(found.uses for found in counting))
+    variables = {name for found in code.values() for name in found.assigns} - fixed
+    imported = fixed.union(*(found.imports for found in code.values()))
     while True:
-        changeable = wanted - fixed - vars(builtins).keys()
         needed = {
             number
             for number in idle
             if code[number].binds & (wanted | {"*"})
-            or code[number].uses & changeable
-            or code[number].alters & (fixed | code[number].imports)
+            or code[number].uses & wanted & variables
+            or code[number].alters & imported
         }
         if not needed:
             return idle
         idle -= needed
         wanted = wanted.union(*(code[number].uses for number in needed))
+
+
+def _is_reflective(code: Code) -> bool:
+    imports_itself = re.search(r"(import|from)\s+__main__", code.python)
+    return bool(
+        imports_itself or code.uses & _REFLECTION or code.attributes & _REFLECTIVE_ATTRIBUTES
+    )
 
 
 def _place_of_tests(work: Work, answer: Part) -> int:

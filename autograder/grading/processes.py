@@ -48,7 +48,8 @@ class Process:
             place = {"scratch": str(scratch), "limits": asdict(limits), "grader": os.getpid()}
             reply = _exchange(self._requests, self._replies, start | place)
             if reply is None or reply.get("error"):
-                raise RuntimeError(f"The unit's setup failed. {(reply or {}).get('error', '')}")
+                why = reply["error"] if reply else "They ended the process."
+                raise RuntimeError(f"The master's setup and locked cells failed. {why}")
             self.close = cleanup.pop_all().close
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any]:

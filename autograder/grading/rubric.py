@@ -1,5 +1,6 @@
 """A master as the grader needs it: its cells and tests, with the solutions taken out."""
 
+import builtins
 import json
 import re
 from collections import Counter
@@ -112,16 +113,35 @@ def rubric_of(notebook: Notebook, unit: str) -> Rubric:
         part = Part(_id(cell), _role(cell), cell.kind, _released(cell), _points(cell, unit))
         if part.role == "answer":
             latest = part.id
-            part = replace(part, names=analyse(cell.source).assigns)
+            code, is_master = analyse(cell.source), _REGION.search(cell.source)
+            part = replace(part, names=code.assigns if is_master else code.binds)
         elif part.role == "test":
             if analyse(cell.source).is_empty:
                 continue  # all that a student's copy has of a hidden test
             named = part.id.rpartition("--")[0]
             part = replace(part, exercise=named if named in answers else latest, test=cell.source)
         parts.append(part)
-    # A helper in the solution is the author's own business.
-    tested = {name for part in parts for name in analyse(part.test).uses}
-    return Rubric(unit, tuple(replace(part, names=part.names & tested) for part in parts))
+    return Rubric(unit, tuple(_with_what_tests_need(parts)))
+
+
+def _with_what_tests_need(parts: list[Part]) -> list[Part]:
+    """Tests take only an answer's names from the student. The master must supply all others.
+
+    So a lesson cell that a test relies on counts as given: a student's copy may well lack it.
+    """
+    given = [analyse(part.released) for part in parts if part.role in ("setup", "given")]
+    fixed = {name for code in given for name in code.binds}
+    readers = [*given, *(analyse(part.test) for part in parts if part.role == "test")]
+    needed = {name for code in readers for name in code.uses - code.binds}
+    parts = [replace(part, names=(part.names & needed) - fixed) for part in parts]
+    lacking = needed.difference(fixed, vars(builtins), *(part.names for part in parts))
+    promoted = [
+        replace(part, role="given")
+        if lacking and part.role == "lesson" and analyse(part.released).binds & lacking
+        else part
+        for part in parts
+    ]
+    return parts if promoted == parts else _with_what_tests_need(promoted)
 
 
 def check_ids(rubric: Rubric) -> None:

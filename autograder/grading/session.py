@@ -4,7 +4,6 @@ import __future__
 
 import ast
 import asyncio
-import builtins
 import inspect
 import linecache
 import math
@@ -71,13 +70,11 @@ class Session:
         return reply
 
     def run_test(self, test: str) -> dict[str, Any]:
-        """The test sees the student's names only where the master and Python have none."""
+        """The test sees the master's names, and of the student's only the answers."""
         names, before = self._masters, dict(self._masters)
-        for name, value in self._students.items():
-            if name in self._answers or not (name in before or hasattr(builtins, name)):
-                names[name] = value
+        names.update({name: self._students[name] for name in self._answers & self._students.keys()})
         verdict = self._judge(test)
-        tampered = self._restore(but=self._answers)
+        tampered = self._restore()
         names.clear()
         names.update(before)
         self._tidy()

@@ -1,6 +1,7 @@
 """What a cell's code defines and uses, found without running it."""
 
 import ast
+import dis
 import re
 import threading
 import warnings
@@ -12,6 +13,7 @@ from types import CodeType
 from autograder.grading.limits import MAX_CELL_CHARACTERS
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_READS = {"LOAD_NAME", "LOAD_GLOBAL", "LOAD_FROM_DICT_OR_GLOBALS", "DELETE_NAME", "DELETE_GLOBAL"}
 _NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 # Magics that run their code as usual, and only measure it or hide its output.
 _WRAPPERS = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*|(?<![^\s=])%time[ \t]+")
@@ -76,9 +78,6 @@ def _analyse(python: str) -> Code:
     tree = ast.parse(python, "<cell>")
     code = compile(tree, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     nodes, outer = list(ast.walk(tree)), list(_outer_nodes(tree))
-    names = {node.id for node in nodes if isinstance(node, ast.Name)}
-    # A code object lists globals with attributes, and the tree lists them with locals.
-    listed = set(_listed_names(code))
     return Code(
         python,
         not tree.body,
@@ -89,9 +88,9 @@ def _analyse(python: str) -> Code:
             for node in outer
             if isinstance(node, ast.alias)
         ),
-        frozenset((names & listed) | set(_annotation_names(nodes))),
+        frozenset([*_globals_read(code), *_annotation_names(nodes)]),
         frozenset(_altered(nodes)),
-        frozenset(listed - names),
+        frozenset(node.attr for node in nodes if isinstance(node, ast.Attribute)),
     )
 
 
@@ -102,11 +101,12 @@ def _outer_nodes(node: ast.AST) -> Iterator[ast.AST]:
             yield from _outer_nodes(child)
 
 
-def _listed_names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _globals_read(code: CodeType) -> Iterator[str]:
+    """From the bytecode, since the tree does not tell a global from a local."""
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname in _READS)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _listed_names(constant)
+            yield from _globals_read(constant)
 
 
 def _assigned(outer: list[ast.AST], nodes: list[ast.AST]) -> Iterator[str]:

@@ -181,13 +181,14 @@ def test_the_master_can_change_after_grading(folder):
     mark(folder, "ada", "written", 3, "Good.")
     with editing_the_master(folder) as master:
         hidden = "### BEGIN HIDDEN TESTS\n{}\n### END HIDDEN TESTS"
-        add_test(master, "plain", hidden.format("assert call_with_retry(lambda: 7, 1, 0) == 7"))
+        add_test(master, "plain", hidden.format("assert call_with_retry(seven, 1, 0) == 7"))
+        master.add("def seven(): return 7", before="retry-loop")  # which no student's copy has
         master.delete("selective--recovers")
         master["from-config--two-retries"]["metadata"]["nbgrader"]["points"] = 10
     assert states(folder)["ada"] == ("stale", None)
-    summary = grade_class(folder, UNIT)
+    grade_class(folder, UNIT)
     assert states(folder) == {"ada": ("final", 18), "bob": ("final", 0)}
-    assert summary.standings["ada"].result.status == "graded" and "Good." in page(folder, "ada")
+    assert "Good." in page(folder, "ada")
     assert "== 7" not in page(folder, "bob")
     with folder.gradebook() as gradebook:
         ada = gradebook.find_submission(UNIT, "ada")
@@ -202,6 +203,10 @@ def test_the_master_can_change_after_grading(folder):
             "(?s)do not pass.*typo.*NameError",
         ),
         (lambda m: add_test(m, "typo", "assert ("), "(?s)do not pass.*typo.*SyntaxError"),
+        (  # it would pass with the author's solution alone
+            lambda m: add_test(m.append("retry-loop", "import math"), "pi", "assert math.pi"),
+            "(?s)pi.*NameError",
+        ),
         (lambda m: m.append("setup", "import not_installed"), "not_installed"),
         (lambda m: m.duplicate("retry-loop--recovers"), "an id of its own"),
         (lambda m: m.delete("written"), "has manual marks"),
@@ -218,6 +223,20 @@ def test_a_spoilt_master_stops_the_run_and_loses_nothing(folder, spoil, error):
         grade_class(folder, UNIT)
     folder.masters()[UNIT].write_bytes(original)
     assert states(folder) == {"ada": ("final", 8)}
+
+
+def test_tasks_and_code_marked_by_hand_wait_for_their_marks(folder):
+    with editing_the_master(folder) as master:
+        master["selective"]["metadata"]["nbgrader"].update(grade=True, points=2)
+        task = {"grade_id": "demo", "task": True, "points": 4}
+        master["recap"]["metadata"]["nbgrader"] = task
+    hand_in(folder, "ada", Paper().solved())
+    grade_class(folder, UNIT)
+    assert states(folder) == {"ada": ("unmarked", 5)}
+    mark(folder, "ada", "selective", 1)
+    mark(folder, "ada", "demo", 4, "Clear.")
+    grade_class(folder, UNIT)
+    assert "10 / 14" in page(folder, "ada") and "Clear." in page(folder, "ada")
 
 
 def test_a_copy_of_a_given_class_is_still_the_class_that_tests_know(folder):

@@ -61,7 +61,7 @@ def test_a_mark_typed_in_the_formgrader_reaches_the_export(folder, browser_page,
         ada, bob = (gradebook.find_submission_notebook(UNIT, UNIT, s).id for s in ("ada", "bob"))
 
     page = browser_page
-    page.route(re.compile(r"^(?!http://127\.0\.0\.1)"), lambda route: route.abort())
+    page.route(re.compile(r"^(?!http://127\.0\.0\.1|file:)"), lambda route: route.abort())
     with formgrader(folder, tmp_path) as (address, token):
         page.goto(f"{address}/login")
         page.fill("#password_input", token)

@@ -22,6 +22,7 @@ def run_all(notebook: NotebookNode) -> NotebookNode:
         client = NotebookClient(
             copy.deepcopy(notebook),
             allow_errors=True,
+            timeout=300,
             coalesce_streams=True,
             record_timing=False,
             resources={"metadata": {"path": folder}},

@@ -9,7 +9,7 @@ from langchain_core.output_parsers import JsonOutputParser
 from langchain_openai import ChatOpenAI
 
 from autograder.lab import faults, simulate
-from tests.units.exercises import read_master, run_cell
+from tests.units.exercises import exercises_of, read_master, run_cell
 
 HALF = '{"reply": "Refunds take 5'
 
@@ -62,6 +62,21 @@ def test_the_defaults_cure_the_rate_limits_and_most_of_the_brownout(lesson):
 def test_the_most_frugal_setting_of_the_sliders_misses_the_load_target(lesson):
     day = lesson["run_day"](lesson["plain"](with_fallback(timeout=40, max_retries=0)))
     assert day.measures.load > lesson["TARGETS"]["load"] and day.measures.p99 > 40
+
+
+def test_an_assistant_that_forgets_rate_limits_keeps_some_marks_but_not_load():
+    exercise = exercises_of("15-capstone")[-1]
+    (attempt,) = (a for a in exercise.attempts if a.name == "a 429 never reaches the fallback")
+    verdicts = exercise.verdicts(attempt.source, only=["latency", "load"])
+    assert verdicts["latency"].status == "right"
+    assert "for load to count" in verdicts["load"].message
+
+
+def test_the_rate_limits_hit_a_tenth_of_the_tickets_and_the_outage_a_fifth(lesson):
+    plan = lesson["nothing"].plan
+    hit = [found.name for ticket in plan.tickets if (found := plan.incident_at(ticket.arrival))]
+    assert hit.count("rate limits") / len(plan.tickets) == pytest.approx(0.1, abs=0.005)
+    assert hit.count("outage") / len(plan.tickets) == pytest.approx(0.2, abs=0.005)
 
 
 def test_the_sdk_spends_two_retries_within_two_seconds_and_remembers_nothing():

@@ -247,10 +247,59 @@ def build_assistant(retriever, send_email):
     return handle
 
 
-# %% wrong: a 429 never reaches the fallback | fails: cost | says: under rate limits | seeds: 1
+# %% wrong: a 429 never reaches the fallback | fails: success | says: A 429 must reach | seeds: 1
 def build_assistant(retriever, send_email):
     model = ChatOpenAI(model="gpt-4o-mini", timeout=10, max_retries=0).with_fallbacks(
         [ChatAnthropic(model="claude-haiku-4-5", timeout=10)],
         exceptions_to_handle=(ModelAPIError, ModelConnectionError, ModelTimeoutError),
     )
     return lambda ticket: deliver(send_email, ticket, draft(model, prompt_for(ticket, retriever)))
+
+
+# %% right: from the classroom edition alone | seeds: 1
+OUTAGE = (ModelAPIError, ModelConnectionError, ModelTimeoutError, ModelRateLimitError)
+
+
+def with_breaker(primary, backup, threshold, cooldown):
+    lock = threading.Lock()
+    failures, opened_at, probing, era = 0, 0.0, False, 0
+
+    def invoke(prompt):
+        nonlocal failures, opened_at, probing, era
+        with lock:
+            probe = (
+                failures >= threshold and not probing and time.monotonic() >= opened_at + cooldown
+            )
+            allowed = failures < threshold or probe
+            probing = probing or probe
+            mine = era
+        if allowed:
+            try:
+                reply = primary.invoke(prompt)
+                with lock:
+                    if mine == era:
+                        failures = 0
+                return reply
+            except OUTAGE:
+                with lock:
+                    if mine == era:
+                        failures += 1
+                        if failures >= threshold:
+                            opened_at, era = time.monotonic(), era + 1
+            finally:
+                if probe:
+                    probing = False
+        return backup.invoke(prompt)
+
+    return RunnableLambda(invoke)
+
+
+def build_assistant(retriever, send_email):
+    primary = ChatOpenAI(model="gpt-4o-mini", timeout=10, max_retries=0)
+    backup = ChatAnthropic(model="claude-haiku-4-5", timeout=10, max_retries=2)
+    model = with_breaker(primary, backup, threshold=5, cooldown=30)
+
+    def handle(ticket):
+        deliver(send_email, ticket, draft(model, prompt_for(ticket, retriever)))
+
+    return handle

@@ -75,3 +75,27 @@ def deliver(send_email, ticket, body):
             return send_email(ticket["email"], body, ticket["id"])
         except OSError:
             time.sleep(1)
+
+
+# %% right: from the classroom edition alone
+def deliver(send_email, ticket, body):
+    for attempt in range(3):
+        try:
+            return send_email(ticket["email"], body, idempotency_key=ticket["id"])
+        except (ConnectionError, TimeoutError):
+            if attempt == 2:
+                raise
+            time.sleep(1)
+
+
+# %% wrong: takes a last timeout for a delivery | fails: limits | says: must reach the caller
+def deliver(send_email, ticket, body):
+    for left in (2, 1, 0):
+        try:
+            return send_email(ticket["email"], body, ticket["id"])
+        except ConnectionError:
+            if not left:
+                raise
+        except TimeoutError:
+            pass
+        time.sleep(1)

@@ -72,3 +72,28 @@ def draft(model, prompt):
     model.invoke(prompt)
     model.invoke(prompt + " JSON only.")
     return "We do."
+
+
+# %% right: from the classroom edition alone
+def draft(model, prompt):
+    for text in (prompt, prompt + "\nThat was not valid. Reply with complete JSON only."):
+        message = model.invoke(text)
+        try:
+            data = json.loads(message.content)
+        except ValueError:
+            continue
+        if isinstance(data, dict) and isinstance(data.get("reply"), str) and data["reply"]:
+            return data["reply"]
+    raise ValueError("no usable reply")
+
+
+# %% wrong: trusts the second message | fails: unusable | says: as strictly as the first
+def draft(model, prompt):
+    text = model.invoke(prompt).content
+    try:
+        reply = json.loads(text)["reply"]
+        if isinstance(reply, str) and reply:
+            return reply
+    except (ValueError, KeyError, TypeError):
+        pass
+    return json.loads(model.invoke(prompt + " JSON only.").content)["reply"]

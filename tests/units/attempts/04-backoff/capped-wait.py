@@ -45,3 +45,14 @@ def backoff(retry, base, cap):
 # %% wrong: stops doubling too soon | fails: all-weekend | says: must reach `cap`
 def backoff(retry, base, cap):
     return min(cap, base * 2 ** min(retry - 1, 10))
+
+
+# %% right: from the classroom edition alone
+import math
+
+
+def backoff(retry, base, cap):
+    try:
+        return min(math.ldexp(base, retry - 1), cap)
+    except OverflowError:
+        return cap

@@ -1,4 +1,4 @@
-# %% right: tenacity
+# %% right: tenacity | seeds: 8
 def with_backoff(model, attempts, base, cap):
     def invoke(prompt):
         waits = [base]
@@ -149,3 +149,59 @@ def with_backoff(model, attempts, base, cap):
 # %% wrong: hard-codes the visible case | fails: gives-up | says: times in all
 def with_backoff(model, attempts, base, cap):
     return model.with_retry()
+
+
+# %% right: from the classroom edition alone | seeds: 4
+def with_backoff(model, attempts, base, cap):
+    class Patient(Runnable):
+        def invoke(self, input, config=None, **kwargs):
+            rng = random.Random()
+
+            def waits():
+                previous = base
+                while True:
+                    previous = min(base + rng.random() * (3 * previous - base), cap)
+                    yield previous
+
+            schedule = waits()
+            retrying = tenacity.Retrying(
+                retry=tenacity.retry_if_exception_type((ModelAPIError, ModelConnectionError)),
+                stop=tenacity.stop_after_attempt(attempts),
+                wait=lambda state: next(schedule),
+                reraise=True,
+            )
+            return retrying(model.invoke, input, config, **kwargs)
+
+    return Patient()
+
+
+# %% wrong: caps the range before it draws | fails: cap | says: cap afterwards
+def with_backoff(model, attempts, base, cap):
+    def invoke(prompt):
+        wait = base
+        for attempt in range(1, attempts + 1):
+            try:
+                return model.invoke(prompt)
+            except (ModelAPIError, ModelConnectionError):
+                if attempt == attempts:
+                    raise
+                wait = random.uniform(base, min(cap, 3 * wait))
+                time.sleep(wait)
+
+    return RunnableLambda(invoke)
+
+
+# %% wrong: remembers the uncapped draw | fails: cap | says: The capped wait
+def with_backoff(model, attempts, base, cap):
+    def invoke(prompt):
+        wait = base
+        for attempt in range(1, attempts + 1):
+            try:
+                return model.invoke(prompt)
+            except (ModelAPIError, ModelConnectionError):
+                if attempt == attempts:
+                    raise
+                wait = random.uniform(base, 3 * wait)
+                time.sleep(min(cap, wait))
+
+    return RunnableLambda(invoke)

@@ -53,3 +53,14 @@ def full_jitter(retry, base, cap):
 def full_jitter(retry, base, cap):
     ceiling = min(cap, base * 2 ** (retry - 1))
     return random.Random(retry).uniform(0, ceiling)
+
+
+# %% right: from the classroom edition alone
+import secrets
+
+
+def full_jitter(retry, base, cap):
+    ceiling = base
+    while retry > 1 and ceiling < cap:
+        ceiling, retry = ceiling * 2, retry - 1
+    return secrets.SystemRandom().random() * min(ceiling, cap)

@@ -124,3 +124,49 @@ def paced_models(names, per_minute):
         model = ChatOpenAI(model=name, max_retries=0, rate_limiter=limiter)
         models[name] = model.with_retry(retry_if_exception_type=errors)
     return models
+
+
+# %% right: from the classroom edition alone
+import threading
+
+from langchain_core.runnables import RunnableLambda
+
+
+def paced_models(names, per_minute):
+    lock = threading.Lock()
+    next_turn = [time.monotonic()]
+
+    def take_turn():
+        with lock:
+            now = time.monotonic()
+            turn = max(now, next_turn[0])
+            next_turn[0] = turn + 60 / per_minute
+        time.sleep(turn - now)
+
+    def build(name):
+        model = ChatOpenAI(model=name, max_retries=0)
+
+        def invoke(prompt):
+            for left in (2, 1, 0):
+                take_turn()
+                try:
+                    return model.invoke(prompt)
+                except (ModelAPIError, ModelConnectionError):
+                    if not left:
+                        raise
+
+        return RunnableLambda(invoke)
+
+    return {name: build(name) for name in names}
+
+
+# %% wrong: retries a 429 too | fails: no-retry | says: nothing else
+def paced_models(names, per_minute):
+    limiter = InMemoryRateLimiter(requests_per_second=per_minute / 60)
+    return {
+        name: ChatOpenAI(model=name, max_retries=0, rate_limiter=limiter).with_retry(
+            retry_if_exception_type=(ModelAPIError, ModelConnectionError, ModelRateLimitError),
+            stop_after_attempt=3,
+        )
+        for name in names
+    }

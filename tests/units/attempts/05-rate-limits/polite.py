@@ -136,3 +136,26 @@ def call_politely(call, attempts, max_wait):
                 raise
             time.sleep(17)
     return call()
+
+
+# %% right: from the classroom edition alone
+import tenacity
+
+
+def call_politely(call, attempts, max_wait):
+    def asked(error):
+        return float(error.response.headers.get("retry-after") or 5)
+
+    def worth_it(error):
+        return (
+            isinstance(error, ModelRateLimitError)
+            and error.code != "insufficient_quota"
+            and asked(error) <= max_wait
+        )
+
+    return tenacity.Retrying(
+        retry=tenacity.retry_if_exception(worth_it),
+        stop=tenacity.stop_after_attempt(attempts),
+        wait=lambda state: asked(state.outcome.exception()) + 1,
+        reraise=True,
+    )(call)

@@ -141,3 +141,39 @@ def retry_after(headers):
 # %% wrong: hard-codes the visible case | fails: which-wins | says: it wins
 def retry_after(headers):
     return 17 if "retry-after" in headers else 1.5
+
+
+# %% right: from the classroom edition alone
+import re
+from datetime import UTC, datetime
+
+
+def retry_after(headers):
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        text = headers.get(name, "").strip()
+        if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", text):
+            return max(float(text) / per_second, 0)
+    try:
+        moment = parsedate_to_datetime(text)
+    except ValueError:
+        return None
+    return max((moment - datetime.now(UTC)).total_seconds(), 0)
+
+
+# %% wrong: reads whole milliseconds only | fails: which-wins | says: with a fraction
+def retry_after(headers):
+    try:
+        return max(0.0, int(headers["retry-after-ms"]) / 1000)
+    except (KeyError, ValueError):
+        pass
+    value = headers.get("retry-after")
+    if value is None:
+        return None
+    try:
+        return max(0.0, float(value))
+    except ValueError:
+        pass
+    try:
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    except ValueError:
+        return None

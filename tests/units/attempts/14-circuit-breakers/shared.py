@@ -284,3 +284,113 @@ def with_breaker(primary, backup, threshold, cooldown):
         return reply or backup.invoke(prompt)
 
     return RunnableLambda(invoke)
+
+
+# %% right: from the classroom edition alone
+def with_breaker(primary, backup, threshold, cooldown):
+    lock = threading.Lock()
+    failures, opened_at, probing = 0, None, False
+
+    def guarded(prompt):
+        nonlocal failures, opened_at, probing
+        with lock:
+            probe = opened_at is not None
+            if probe:
+                if probing or time.monotonic() - opened_at < cooldown:
+                    raise CircuitOpen()
+                probing = True
+        try:
+            reply = primary.invoke(prompt)
+        except OUTAGE:
+            with lock:
+                if probe or opened_at is None:
+                    failures += 1
+                    if failures >= threshold:
+                        opened_at = time.monotonic()
+            raise
+        else:
+            with lock:
+                if probe or opened_at is None:
+                    failures, opened_at = 0, None
+            return reply
+        finally:
+            if probe:
+                with lock:
+                    probing = False
+
+    return RunnableLambda(guarded).with_fallbacks(
+        [backup], exceptions_to_handle=(*OUTAGE, CircuitOpen)
+    )
+
+
+# %% wrong: calls the backup under the lock | fails: one-probe | says: hold no lock
+def with_breaker(primary, backup, threshold, cooldown):
+    lock = threading.Lock()
+    failures, opened_at, probing = 0, None, False
+
+    def guarded(prompt):
+        nonlocal failures, opened_at, probing
+        with lock:
+            probe = opened_at is not None
+            if probe:
+                if probing or time.monotonic() - opened_at < cooldown:
+                    return backup.invoke(prompt)
+                probing = True
+        try:
+            reply = primary.invoke(prompt)
+        except OUTAGE:
+            with lock:
+                if probe or opened_at is None:
+                    failures += 1
+                    if failures >= threshold:
+                        opened_at = time.monotonic()
+            raise
+        else:
+            with lock:
+                if probe or opened_at is None:
+                    failures, opened_at = 0, None
+            return reply
+        finally:
+            if probe:
+                with lock:
+                    probing = False
+
+    return RunnableLambda(guarded).with_fallbacks(
+        [backup], exceptions_to_handle=(*OUTAGE, CircuitOpen)
+    )
+
+
+# %% wrong: any request ends the probe | fails: old-news | says: the probe itself
+def with_breaker(primary, backup, threshold, cooldown):
+    lock = threading.Lock()
+    failures, opened_at, probing = 0, None, False
+
+    def guarded(prompt):
+        nonlocal failures, opened_at, probing
+        with lock:
+            probe = opened_at is not None
+            if probe:
+                if probing or time.monotonic() - opened_at < cooldown:
+                    raise CircuitOpen()
+                probing = True
+        try:
+            reply = primary.invoke(prompt)
+        except OUTAGE:
+            with lock:
+                if probe or opened_at is None:
+                    failures += 1
+                    if failures >= threshold:
+                        opened_at = time.monotonic()
+            raise
+        else:
+            with lock:
+                if probe or opened_at is None:
+                    failures, opened_at = 0, None
+            return reply
+        finally:
+            with lock:
+                probing = False
+
+    return RunnableLambda(guarded).with_fallbacks(
+        [backup], exceptions_to_handle=(*OUTAGE, CircuitOpen)
+    )

@@ -217,3 +217,33 @@ class Breaker:
             raise
         self.failures = 0
         return result
+
+
+# %% right: from the classroom edition alone
+from datetime import datetime, timedelta
+
+
+class Breaker:
+    def __init__(self, threshold, cooldown):
+        self.threshold = self.lives = threshold
+        self.cooldown = timedelta(seconds=cooldown)
+        self.mode = "closed"
+
+    def state(self):
+        if self.mode == "open" and datetime.now() >= self.until:
+            self.mode = "half-open"
+        return self.mode
+
+    def call(self, work):
+        mode = self.state()
+        if mode == "open":
+            raise CircuitOpen
+        try:
+            result = work()
+        except OUTAGE:
+            self.lives -= 1
+            if mode == "half-open" or self.lives == 0:
+                self.mode, self.until = "open", datetime.now() + self.cooldown
+            raise
+        self.mode, self.lives = "closed", self.threshold
+        return result

@@ -179,3 +179,24 @@ def trip_after(model, threshold):
         return reply
 
     return RunnableLambda(invoke)
+
+
+# %% right: from the classroom edition alone
+def trip_after(model, threshold):
+    class Fuse(Runnable):
+        def __init__(self):
+            self.streak = []
+
+        def invoke(self, input, config=None, **kwargs):
+            if len(self.streak) == threshold:
+                raise CircuitOpen("down") from self.streak[-1]
+            try:
+                reply = model.invoke(input, config, **kwargs)
+            except Exception as error:
+                if isinstance(error, OUTAGE):
+                    self.streak.append(error)
+                raise error
+            self.streak.clear()
+            return reply
+
+    return Fuse()

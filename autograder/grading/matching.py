@@ -170,10 +170,7 @@ def _in_its_language(notebook: Notebook, rubrics: Mapping[str, Rubric]) -> Rubri
 def _is_blank(code: Code, answer: Part) -> bool:
     """Whether this is the stub, of this release or of any other."""
     words = code.python.replace("# YOUR CODE HERE", "").split()
-    if code.is_empty or words == answer.released.split():
-        return True
-    defined = {found.name for found in code.definitions}
-    return bool(defined) and code.assigns == defined and all(d.is_stub for d in code.definitions)
+    return code.is_empty or code.is_stub or words == answer.released.split()
 
 
 def _place(notebook: Notebook, rubric: Rubric) -> list[Placed]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,7 +17,16 @@ from autograder.grading.job import Job, cores, grade
 from autograder.grading.matching import Work
 from autograder.grading.notes import Note, note
 from autograder.grading.results import Result
-from autograder.grading.rubric import read_rubric, read_rubrics, rubric_of
+from autograder.grading.rubric import (
+    count_tests,
+    read_master,
+    read_rubric,
+    read_rubrics,
+    role_of,
+    rubric_of,
+    title_in,
+)
+from autograder.grading.sources import analyse
 from autograder.grading.storing import write_atomically
 from autograder.language import LANGUAGES
 
@@ -102,14 +112,18 @@ def _look_at(path: Path) -> UnitProgress | _Worked | None:
         return _unreadable(path, error.why)
     language = notebook.language if notebook.language in LANGUAGES else "en"
     master = _master_of(notebook)
-    own = replace(rubric_of(notebook, notebook.unit or path.stem), language=language)
-    rubric = read_rubric(master) if master else own
-    if not (total := len(rubric.having("test"))):
+    unit = master.stem if master else notebook.unit or path.stem
+    if not (total := count_tests(read_master(master) if master else notebook)):
         is_a_unit = notebook.unit not in ("", content.WELCOME)
         return _unreadable(path, note("no tests", file=path.name)) if is_a_unit else None
+    title = title_in(cell.source for cell in notebook.cells if cell.kind == "markdown") or unit
+    entry = UnitProgress(unit, title, path, 0, total, "not started", None, language, not master)
+    if _is_plainly_untouched(notebook):
+        return entry
 
-    entry = UnitProgress(rubric.unit, own.title, path, 0, total, "not started")
-    entry = replace(entry, language=language, only_visible=master is None)
+    rubric = (
+        read_rubric(master) if master else replace(rubric_of(notebook, unit), language=language)
+    )
     work = Work(notebook, {language: rubric})
     if not any(work.attempts(part) for part in rubric.having("answer")):
         return entry
@@ -123,6 +137,16 @@ def _look_at(path: Path) -> UnitProgress | _Worked | None:
         return Job(rubrics or {language: rubric}, {**modules, path.name: data}, confined=False)
 
     return _Worked(entry, hashlib.sha256(ascii(basis).encode()).hexdigest(), job)
+
+
+def _is_plainly_untouched(notebook: Notebook) -> bool:
+    """A shortcut that parses only the answers: all are stubs, and only tests mention them."""
+    answers = [analyse(cell.source) for cell in notebook.cells if role_of(cell) == "answer"]
+    rest = "".join(cell.source for cell in notebook.cells if role_of(cell) == "lesson")
+    return bool(answers) and all(
+        code.is_stub and not any(re.search(rf"\b{name}\b", rest) for name in code.assigns)
+        for code in answers
+    )
 
 
 def _master_of(notebook: Notebook) -> Path | None:

@@ -4,6 +4,7 @@ import builtins
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -53,8 +54,7 @@ class Rubric:
 
     @property
     def title(self) -> str:
-        headings = (re.match(r"# (.+)", part.released) for part in self.having("prose"))
-        return next((found[1].replace("`", "") for found in headings if found), self.unit)
+        return title_in(part.released for part in self.having("prose")) or self.unit
 
     def heading(self, part: Part) -> str:
         found = re.match(r"#+ (.+)", (self.prompt(part) or part).released)
@@ -66,9 +66,18 @@ class Rubric:
         return self.parts[place - 1] if place and self.parts[place - 1].role == "prose" else None
 
 
+def title_in(prose: Iterable[str]) -> str:
+    headings = (re.match(r"# (.+)", text) for text in prose)
+    return next((found[1].replace("`", "") for found in headings if found), "")
+
+
 def read_rubric(master: Path) -> Rubric:
+    return rubric_of(read_master(master), master.stem)
+
+
+def read_master(master: Path) -> Notebook:
     try:
-        return rubric_of(parse_notebook(str(master), master.read_bytes()), master.stem)
+        return parse_notebook(str(master), master.read_bytes())
     except Unreadable as error:
         raise CourseError(f"The master cannot be read: {error}") from error
 
@@ -86,7 +95,7 @@ def _translated(master: Path, language: str) -> Rubric:
 
     from autograder.translation import passages, translate
 
-    parsed = parse_notebook(master.name, master.read_bytes())
+    parsed = read_master(master)
     cells = [
         {"id": cell.id, "cell_type": cell.kind, "source": cell.source, "metadata": _metadata(cell)}
         for cell in parsed.cells
@@ -94,7 +103,7 @@ def _translated(master: Path, language: str) -> Rubric:
     original = from_dict({"cells": cells, "metadata": {"course": {"unit": parsed.unit}}})
     translated = translate(original, language)
     rubric = rubric_of(parse_notebook(master.name, json.dumps(translated).encode()), master.stem)
-    tests = {cell.id for cell in parsed.cells if _role(cell) == "test"}
+    tests = {cell.id for cell in parsed.cells if role_of(cell) == "test"}
     pairs = zip(passages(translated), passages(original), strict=False)
     english = {theirs: ours for (cell, theirs), (_cell, ours) in pairs if cell in tests}
     return replace(rubric, language=language, english=english)
@@ -107,17 +116,17 @@ def _metadata(cell: Cell) -> dict[str, object]:
 def rubric_of(notebook: Notebook, unit: str) -> Rubric:
     """From a master or, where there is none, from the tests that a student's copy shows."""
     parts: list[Part] = []
-    answers = [_id(cell) for cell in notebook.cells if _role(cell) == "answer"]
+    answers = [_id(cell) for cell in notebook.cells if role_of(cell) == "answer"]
     latest = ""
     for cell in notebook.cells:
-        part = Part(_id(cell), _role(cell), cell.kind, _released(cell), _points(cell, unit))
+        part = Part(_id(cell), role_of(cell), cell.kind, _released(cell), _points(cell, unit))
         if part.role == "answer":
             latest = part.id
             code, is_master = analyse(cell.source), _REGION.search(cell.source)
             part = replace(part, names=code.assigns if is_master else code.binds)
         elif part.role == "test":
-            if analyse(cell.source).is_empty:
-                continue  # all that a student's copy has of a hidden test
+            if not _has_code(cell):
+                continue
             named = part.id.rpartition("--")[0]
             part = replace(part, exercise=named if named in answers else latest, test=cell.source)
         parts.append(part)
@@ -144,6 +153,15 @@ def _with_what_tests_need(parts: list[Part]) -> list[Part]:
     return parts if promoted == parts else _with_what_tests_need(promoted)
 
 
+def count_tests(notebook: Notebook) -> int:
+    return sum(role_of(cell) == "test" and _has_code(cell) for cell in notebook.cells)
+
+
+def _has_code(cell: Cell) -> bool:
+    """A comment is all that a student's copy has of a hidden test."""
+    return bool(re.search(r"^[ \t]*[^#\s]", cell.source, re.M))
+
+
 def check_ids(rubric: Rubric) -> None:
     marked = Counter(part.id for part in rubric.having("answer", "written", "task", "test"))
     for name, count in marked.items():
@@ -158,7 +176,7 @@ def _id(cell: Cell) -> str:
     return str(cell.nbgrader.get("grade_id") or cell.id)
 
 
-def _role(cell: Cell) -> Role:
+def role_of(cell: Cell) -> Role:
     marks = cell.nbgrader
     if marks.get("task") or (
         marks.get("grade") and cell.kind != "code" and not marks.get("solution")

@@ -48,6 +48,12 @@ class Code:
     def binds(self) -> frozenset[str]:
         return self.assigns | self.imports
 
+    @property
+    def is_stub(self) -> bool:
+        """Whether it is only functions and classes that raise NotImplementedError."""
+        stubs = {found.name for found in self.definitions}
+        return bool(stubs) and self.assigns == stubs and all(d.is_stub for d in self.definitions)
+
     def without(self, definitions: Iterable[Definition]) -> "Code":
         """The rest of the cell, on the same line numbers."""
         dropped = {number for definition in definitions for number in definition.lines}

@@ -65,6 +65,11 @@ def test_progress_follows_the_code_and_is_cached(mine, monkeypatch):
     assert [(unit.state, unit.passed) for unit in progress(mine)] == [("done", 10)]
 
 
+def test_an_answer_in_a_cell_of_its_own_counts_as_a_start(mine):
+    (mine / FILE).write_bytes(Paper().add(loop_with(), before="recap").bytes())
+    assert [(unit.state, unit.passed) for unit in progress(mine)] == [("in progress", 4)]
+
+
 def test_with_no_masters_the_visible_tests_are_used(mine, monkeypatch):
     monkeypatch.setattr(content, "masters", dict)
     (mine / UNIT).mkdir()

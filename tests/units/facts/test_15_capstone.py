@@ -2,12 +2,19 @@
 
 import json
 
+import nbformat
 import pytest
 from langchain_anthropic import ChatAnthropic
 from langchain_core.exceptions import ModelAPIError, OutputParserException
 from langchain_core.output_parsers import JsonOutputParser
 from langchain_openai import ChatOpenAI
 
+from autograder.authoring.editions import classroom_edition
+from autograder.content import masters
+from autograder.grading.files import parse_notebook
+from autograder.grading.matching import Work
+from autograder.grading.plan import RunCell, plan
+from autograder.grading.rubric import read_rubrics
 from autograder.lab import faults, simulate
 from tests.units.exercises import exercises_of, read_master, run_cell
 
@@ -73,10 +80,10 @@ def test_an_assistant_that_forgets_rate_limits_keeps_some_marks_but_not_load():
 
 
 def test_the_rate_limits_hit_a_tenth_of_the_tickets_and_the_outage_a_fifth(lesson):
-    plan = lesson["nothing"].plan
-    hit = [found.name for ticket in plan.tickets if (found := plan.incident_at(ticket.arrival))]
-    assert hit.count("rate limits") / len(plan.tickets) == pytest.approx(0.1, abs=0.005)
-    assert hit.count("outage") / len(plan.tickets) == pytest.approx(0.2, abs=0.005)
+    day = lesson["nothing"].plan
+    hit = [found.name for ticket in day.tickets if (found := day.incident_at(ticket.arrival))]
+    assert hit.count("rate limits") / len(day.tickets) == pytest.approx(0.1, abs=0.005)
+    assert hit.count("outage") / len(day.tickets) == pytest.approx(0.2, abs=0.005)
 
 
 def test_the_sdk_spends_two_retries_within_two_seconds_and_remembers_nothing():
@@ -108,3 +115,16 @@ def test_json_output_parser_repairs_half_a_reply_but_rejects_prose():
 def test_json_loads_rejects_half_a_reply():
     with pytest.raises(ValueError):
         json.loads(HALF)
+
+
+def test_grading_runs_neither_the_baselines_nor_the_scorecard():
+    """Each is a whole day. The grader would run them if the scorecard were a single cell."""
+    master = masters()["15-capstone"]
+    notebook = classroom_edition(read_master("15-capstone"))
+    answers = {exercise.id: exercise.solution for exercise in exercises_of("15-capstone")}
+    for cell in notebook.cells:
+        cell.source = answers.get(cell.id, cell.source)
+    handed_in = parse_notebook(master.name, nbformat.writes(notebook).encode())
+    steps = plan(Work(handed_in, read_rubrics(master)))
+    code = "\n".join(step.python for step in steps if isinstance(step, RunCell))
+    assert "def build_assistant" in code and "run_day(" not in code

@@ -1,4 +1,4 @@
-"""How long a learner waits. Run `python -m tests.benchmarks.learner [UNIT...]` on a quiet machine."""
+"""How long a learner waits: `python -m tests.benchmarks.learner [UNIT...]`."""
 
 import ast
 import subprocess

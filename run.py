@@ -22,7 +22,7 @@ CHECKS = (
     "mypy",
     "lint-imports",
     "course build --check",
-    "pytest --numprocesses=auto --dist=loadgroup --durations=15",
+    "pytest --numprocesses=auto --dist=worksteal --durations=15",
 )
 
 
@@ -35,7 +35,10 @@ def install(requirements: str) -> None:
     print(f"Installing {requirements} into {VENV}. This happens once.", flush=True)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    subprocess.run([PYTHON, "-m", "pip", "install", "-q", "-r", requirements], cwd=ROOT, check=True)
+    installer = [PYTHON, "-m", "pip", "install"]
+    if uv := shutil.which("uv"):  # several times faster
+        installer = [uv, "pip", "install", "--python", PYTHON, "--compile-bytecode"]
+    subprocess.run([*installer, "-q", "-r", requirements], cwd=ROOT, check=True)
     receipt.touch()
 
 

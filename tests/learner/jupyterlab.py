@@ -2,16 +2,23 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
+from tenacity import retry, stop_after_delay, wait_fixed
 
 COURSE = [sys.executable, "-m", "autograder"]
 PATIENCE = 120_000  # ms: a busy machine must not fail a test
 expect.set_options(timeout=PATIENCE)
+
+
+@retry(stop=stop_after_delay(PATIENCE / 1000), wait=wait_fixed(0.1), reraise=True)
+def _wait_for_port(port):
+    socket.create_connection(("127.0.0.1", port)).close()
 
 
 @contextmanager
@@ -31,9 +38,10 @@ def started(home, *options, course=COURSE):
             said = []
             for line in server.stdout:
                 said.append(line)
-                if address := re.search(r"http://127\.0\.0\.1:\d+/\S*token=\w+", line):
+                if address := re.search(r"http://127\.0\.0\.1:(\d+)/\S*token=\w+", line):
                     break
             assert address, "".join(said)
+            _wait_for_port(int(address[1]))
             yield address[0]
         finally:
             server.terminate()

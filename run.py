@@ -22,7 +22,7 @@ CHECKS = (
     "mypy",
     "lint-imports",
     "course build --check",
-    "pytest --numprocesses=auto --dist=worksteal --durations=15",
+    "pytest --numprocesses=auto --dist=loadgroup --durations=15",
 )
 
 

@@ -65,7 +65,7 @@ def _end_with(grader: int) -> None:
     os._exit(1)
 
 
-if __name__ == "__main__":
+def main() -> None:
     try:
         serve(0, 1, None)
     finally:

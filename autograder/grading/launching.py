@@ -34,8 +34,10 @@ def _python(module: str, home: Path, stdin: socket.socket | None) -> subprocess.
     package_parent = str(Path(__file__).parents[2])
     path = os.pathsep.join([*filter(os.path.isabs, sys.path), package_parent])
     inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    # Not `-m`: the lab takes whatever runs as `__main__` for the learner's own code.
+    program = f"from autograder.grading.{module} import main; main()"
     return subprocess.Popen(
-        [sys.executable, "-P", "-W", "ignore", "-m", f"autograder.grading.{module}"],
+        [sys.executable, "-P", "-W", "ignore", "-c", program],
         stdin=stdin.fileno() if stdin else subprocess.PIPE,
         stdout=subprocess.DEVNULL if stdin else subprocess.PIPE,
         cwd=home,

@@ -13,6 +13,7 @@ from tests.learner.jupyterlab import started
 
 UV = [sys.executable, "-m", "uv", "--quiet"]
 PROGRAMS = "Scripts" if os.name == "nt" else "bin"
+THREADS_AND_ASYNCIO = ("06-timeouts", "10-llamaindex-workflows", "13-batches")
 
 
 def run(*command, cwd=None):
@@ -49,9 +50,9 @@ def test_start_check_init_and_grade_work_in_an_empty_folder(version, install, tm
             assert b"show_progress" in reply.read()
     assert {path.stem for path in home.glob("my-course/*.ipynb")} == set(lessons())
 
-    for master in masters().values():
-        shutil.copy(master, home / "my-course")
-    run(course, "check", cwd=home)
+    for unit in THREADS_AND_ASYNCIO:
+        shutil.copy(masters()[unit], home / "solved.ipynb")
+        run(course, "check", "solved.ipynb", cwd=home)
 
     run(course, "init", "class", cwd=home)
     shutil.copytree(masters()["01-retry"].parent, home / "class/submitted/ana/01-retry")

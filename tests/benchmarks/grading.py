@@ -137,6 +137,7 @@ def be_the_floor():
     """No file is read or repaired, nothing is confined, and no gradebook or feedback is written."""
     gc.disable()
     os.environ.clear()  # as in the grader: each new client searches it for proxies
+    from autograder.grading.warmup import warm
     from autograder.learning.checks import recording
 
     job, names = json.loads(Path("floor.json").read_bytes()), {"__name__": "__main__"}
@@ -153,7 +154,8 @@ def be_the_floor():
 
     for source in job["preamble"]:
         exec(source, names)
-    score(job["solutions"])  # the best warm-up there is
+    warm(job["preamble"])  # the grader's own warm-up, and more
+    score(job["solutions"])
     gc.freeze()
     gc.enable()
     results = os.open("floor.txt", os.O_WRONLY | os.O_CREAT | os.O_APPEND)

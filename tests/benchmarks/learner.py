@@ -16,7 +16,7 @@ from autograder.content import NOTEBOOKS, masters
 from autograder.lab import concurrently, faults, simulate
 from tests.units.exercises import exercises_of
 
-REPEATS = 5
+REPEATS = 3
 
 
 def seconds(work):

@@ -41,13 +41,23 @@ def self_study_edition(master: NotebookNode, language: str = "en") -> NotebookNo
                 _make_practice(cell, original.source)
             elif "hints" not in cell.metadata.get("tags", []):
                 cells, solution = cells + solution, []
-            if cell.cell_type == "markdown":
-                cell.source = _UNIT_LINK.sub(r"](\1.ipynb", cell.source)
             cells.append(cell)
             if utils.is_solution(cell):
                 solution = [_folded_solution(original)]
     notebook.cells = cells + solution
-    return _stamped(notebook, "self-study", language)
+    return side_by_side(_stamped(notebook, "self-study", language))
+
+
+def side_by_side(edition: NotebookNode) -> NotebookNode:
+    """Mends the links between units, for a folder that holds them all at its top.
+
+    Only a link's folder may change: the grader takes any other change for the student's writing.
+    """
+    for cell in edition.cells:
+        if cell.cell_type == "markdown" and "nbgrader" not in cell.metadata:
+            cell.source = _UNIT_LINK.sub(r"](\1.ipynb", cell.source)
+    edition.metadata.course.fingerprint = fingerprint(edition)
+    return edition
 
 
 def _in_language(master: NotebookNode, language: str) -> NotebookNode:

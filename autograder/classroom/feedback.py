@@ -10,7 +10,8 @@ from autograder.classroom.folder import ClassFolder, write_atomically
 from autograder.classroom.graded import Assignment
 from autograder.classroom.grades import Standing, standings_in
 from autograder.grading.files import RECEIPTS
-from autograder.grading.notes import Translate, status_label, translator
+from autograder.grading.notes import Translate, translator
+from autograder.statuses import status_label
 
 
 def write_feedback(folder: ClassFolder, unit: str, students: Collection[str] | None = None) -> None:

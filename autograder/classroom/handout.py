@@ -1,21 +1,15 @@
 """The archive that students get."""
 
-import re
-
 import nbformat
-from nbformat import NotebookNode
 
 from autograder import content
 from autograder.authoring.build import read_masters
-from autograder.authoring.editions import classroom_edition
+from autograder.authoring.editions import classroom_edition, side_by_side
 from autograder.classroom import archive
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.names import file_name
 from autograder.classroom.package import learner_project
-from autograder.fingerprint import fingerprint
 from autograder.language import _, speaking
-
-_UNIT_FOLDER = re.compile(r"\]\(\.\./([\w-]+)/(?=\1\.ipynb)")
 
 
 def handout(folder: ClassFolder, units: list[str], language: str = "en") -> bytes:
@@ -26,22 +20,10 @@ def handout(folder: ClassFolder, units: list[str], language: str = "en") -> byte
     for unit, master in read_masters(folder.root, units).items():
         for spoken in {"en", language}:  # so that `course start` works with or without --lang
             place = content.self_study_folder(spoken).relative_to(content.ROOT) / f"{unit}.ipynb"
-            notebook = _relinked(classroom_edition(master, spoken))
+            notebook = side_by_side(classroom_edition(master, spoken))
             files[place.as_posix()] = f"{nbformat.writes(notebook)}\n".encode()
     top = file_name(folder.course_id)
     return archive.zipped({f"{top}/{path}": data for path, data in files.items()})
-
-
-def _relinked(notebook: NotebookNode) -> NotebookNode:
-    """The units end up side by side, later handouts' too.
-
-    Only a link's folder may change: the grader takes any other change for the student's writing.
-    """
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown" and "nbgrader" not in cell.metadata:
-            cell.source = _UNIT_FOLDER.sub("](", cell.source)
-    notebook.metadata.course.fingerprint = fingerprint(notebook)
-    return notebook
 
 
 def _readme(units: list[str], language: str) -> str:

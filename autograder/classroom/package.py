@@ -14,6 +14,7 @@ ALLOWED = (
     "errors.py",
     "fingerprint.py",
     "language.py",
+    "statuses.py",
     "translation.py",
     "workspace.py",
     "cli/*.py",

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from autograder.grading.results import TestStatus
 from autograder.language import LOCALES, catalogue
 
 Translate = Callable[[str], str]
@@ -36,18 +35,6 @@ def note(kind: str, **values: object) -> Note:
 def printable(text: str) -> str:
     """Without lone surrogates, which JSON and file names allow and UTF-8 does not."""
     return text.encode(errors="replace").decode()
-
-
-def status_label(status: TestStatus, _: Translate) -> str:
-    return {
-        "right": _("Passed"),
-        "wrong": _("Wrong"),
-        "crashed": _("Crashed"),
-        "not attempted": _("Not attempted"),
-        "not simulated": _("Cannot be simulated"),
-        "stopped": _("Stopped"),
-        "not run": _("Not run"),
-    }[status]
 
 
 def _wording(_: Translate) -> dict[str, str]:

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from IPython.display import display
 
 from autograder.grading.progress import UnitProgress, progress
+from autograder.grading.progress_text import state_label
 from autograder.language import _
 from autograder.learning.styles import panel
 
@@ -24,11 +25,11 @@ def show_progress(folder: Path | str = ".") -> None:
     rows = "".join(
         f"<tr><td {_LEFT}>{_link(unit)}</td>"
         f'<td><progress value="{unit.passed}" max="{unit.total}"></progress></td>'
-        f"<td>{_count(unit)}</td><td {_LEFT}>{_state(unit)}</td></tr>"
+        f"<td>{_count(unit)}</td><td {_LEFT}>{state_label(unit, _)}</td></tr>"
         for unit in units
     )
     headline = advice.format(unit=upcoming and _link(upcoming))
-    lines = [f"{unit.title}: {_count(unit)}, {_state(unit)}" for unit in units]
+    lines = [f"{unit.title}: {_count(unit)}, {state_label(unit, _)}" for unit in units]
     bundle = {
         "text/html": panel(f"<strong>{headline}</strong>", "good") + f"<table>{rows}</table>",
         "text/plain": "\n".join([advice.format(unit=upcoming and upcoming.title), *lines]),
@@ -42,12 +43,3 @@ def _link(unit: UnitProgress) -> str:
 
 def _count(unit: UnitProgress) -> str:
     return _("{passed} of {total} tests").format(passed=unit.passed, total=unit.total)
-
-
-def _state(unit: UnitProgress) -> str:
-    return {
-        "not started": _("not started"),
-        "in progress": _("in progress"),
-        "done": _("done"),
-        "unreadable": _("cannot be read"),
-    }[unit.state]

@@ -4,9 +4,10 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
-from autograder.grading.notes import status_label, translator
+from autograder.grading.notes import Translate, translator
 from autograder.grading.progress import UnitProgress
 from autograder.grading.results import Result
+from autograder.statuses import status_label
 
 
 def describe(units: list[UnitProgress]) -> str:
@@ -20,14 +21,17 @@ def describe(units: list[UnitProgress]) -> str:
     return "\n".join(lines)
 
 
-def _unit(unit: UnitProgress, width: int) -> Iterator[str]:
-    _ = translator(unit.language)
-    state = {
+def state_label(unit: UnitProgress, _: Translate) -> str:
+    return {
         "not started": _("not started"),
         "in progress": _("in progress"),
         "done": _("done"),
         "unreadable": _("cannot be read"),
     }[unit.state]
+
+
+def _unit(unit: UnitProgress, width: int) -> Iterator[str]:
+    state = state_label(unit, translator(unit.language))
     yield f"{unit.path.stem:<{width}}  {unit.passed:>2}/{unit.total:<2}  {state}"
     if unit.result and unit.state != "done":
         yield textwrap.indent("\n".join(_details(unit.result)), "    ")

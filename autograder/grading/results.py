@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-TestStatus = Literal[
-    "right", "wrong", "crashed", "not attempted", "stopped", "not simulated", "not run"
-]
+from autograder.statuses import TestStatus
+
 Status = Literal["graded", "repaired", "needs attention"]
 
 

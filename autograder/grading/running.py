@@ -11,9 +11,10 @@ from autograder.grading.limits import MAX_OUTPUT_CHARACTERS, Limits
 from autograder.grading.notes import Note, note, printable
 from autograder.grading.plan import RunCell, Step
 from autograder.grading.processes import Ended, Process
-from autograder.grading.results import Outcome, TestStatus
+from autograder.grading.results import Outcome
 from autograder.grading.rubric import Part, Rubric
 from autograder.grading.sources import analyse
+from autograder.statuses import TestStatus
 
 _MAX_CELLS_LOST = 20
 # Errors that the same code may well not raise on the student's own machine.

@@ -9,7 +9,8 @@ from IPython.display import display
 
 from autograder.language import _
 from autograder.learning.styles import Tone, panel
-from autograder.learning.verdicts import Status, Test, Verdict, judge
+from autograder.learning.verdicts import Test, Verdict, judge
+from autograder.statuses import Status, status_label
 
 _recordings: list[tuple[str, list[Verdict]]] = []
 _TONES: dict[Status, Tone] = {"right": "good", "wrong": "bad", "crashed": "bad"}
@@ -31,16 +32,6 @@ def recording(seed: str = "") -> Iterator[list[Verdict]]:
         yield _recordings[-1][1]
     finally:
         _recordings.pop()
-
-
-def status_label(status: Status) -> str:
-    return {
-        "right": _("Passed"),
-        "wrong": _("Wrong"),
-        "crashed": _("Crashed"),
-        "not attempted": _("Not attempted"),
-        "not simulated": _("Cannot be simulated"),
-    }[status]
 
 
 class _Check:
@@ -65,7 +56,7 @@ def _run(test: Test) -> Verdict:
         verdicts.append(judge(test, seed)[0])
         return verdicts[-1]
     verdict, run = judge(test, "")
-    label, name = status_label(verdict.status), verdict.name.replace("_", " ")
+    label, name = status_label(verdict.status, _), verdict.name.replace("_", " ")
     html = f"<strong>{escape(label)}:</strong> {escape(name)}"
     if verdict.message:
         html += f'<div style="white-space: pre-wrap">{escape(verdict.message)}</div>'

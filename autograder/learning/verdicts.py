@@ -6,14 +6,13 @@ import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from types import CodeType
-from typing import Literal
 
 from autograder.lab.run import Run, describe_error
 from autograder.lab.simulation import captured_output, observing
 from autograder.language import _
 from autograder.learning.expect import Unmet
+from autograder.statuses import Status
 
-Status = Literal["right", "wrong", "crashed", "not attempted", "not simulated"]
 Test = Callable[..., object]
 # Slips in the code, as against failures that it was meant to handle or pass on.
 _SLIPS = (NameError, AttributeError, TypeError, ImportError, LookupError, RecursionError)

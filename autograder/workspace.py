@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from autograder.content import WELCOME, self_study_folder
@@ -40,6 +41,15 @@ def add_missing_notebooks(folder: Path, language: str) -> list[Path]:
     return added
 
 
+def save_without_widgets(model: dict[str, Any], **_context: Any) -> None:
+    """A widget dies with its kernel, and would reopen as an error. Its HTML form stays readable."""
+    notebook = model.get("content") if model.get("type") == "notebook" else None
+    for cell in (notebook or {}).get("cells", []):
+        for output in cell.get("outputs", []):
+            if "text/html" in output.get("data", {}):
+                output["data"].pop("application/vnd.jupyter.widget-view+json", None)
+
+
 def open_jupyterlab(folder: Path, port: int | None, browser: bool) -> None:
     """Serve the folder on loopback, with a token, until Ctrl-C."""
     os.environ["JUPYTER_CONFIG_PATH"] = str(_JUPYTER_CONFIG)
@@ -58,6 +68,7 @@ def open_jupyterlab(folder: Path, port: int | None, browser: bool) -> None:
             "--ServerApp.allow_root=True",
             f"--ServerApp.open_browser={browser}",
             f"--LabApp.default_url=/lab/tree/{quote(first.name) if first else ''}",
+            f"--ContentsManager.pre_save_hook={__name__}.{save_without_widgets.__name__}",
             "--LabApp.extension_manager=readonly",
             "--MappingKernelManager.transport_encryption=auto",
             f"--ServerApp.jpserver_extensions={ {'jupyterlab': True, **unused} }",

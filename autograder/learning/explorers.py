@@ -8,6 +8,7 @@ from IPython.display import display
 from IPython.utils.capture import capture_output
 
 from autograder.lab.run import describe_error
+from autograder.language import _
 
 _WIDE_LABEL = {
     "style": {"description_width": "initial"},
@@ -49,7 +50,9 @@ def explore(experiment: Callable[..., Any], **controls: Any) -> None:
     for control in controls.values():
         control.observe(refresh, "value")
     refresh()
-    display(ipywidgets.VBox([*controls.values(), output]))
+    advice = _("Run this cell in JupyterLab to get its controls.")
+    bundle = ipywidgets.VBox([*controls.values(), output])._repr_mimebundle_()
+    display({**bundle, "text/html": advice, "text/plain": advice}, raw=True)
 
 
 def _outputs_of(work: Callable[[], Any]) -> list[dict[str, Any]]:

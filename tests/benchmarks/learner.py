@@ -1,8 +1,10 @@
 """How long a learner waits: `python -m tests.benchmarks.learner [UNIT...]`."""
 
 import ast
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from datetime import datetime
 from pathlib import Path
@@ -88,8 +90,25 @@ def report_the_rest():
         print(f"{name}: {median(seconds(work) for _ in range(REPEATS)):.2f} s")
 
 
+def report_course_check():
+    """Once each, since the second run finds the first one's results."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "autograder", "check", folder]
+        for name, notebooks in {
+            "untouched": [NOTEBOOKS / f"{unit}.ipynb" for unit in masters()],
+            "one unit solved": [masters()["01-retry"]],
+            "all solved": masters().values(),
+            "all solved, again": [],
+        }.items():
+            for notebook in notebooks:
+                shutil.copy(notebook, folder)
+            took = seconds(lambda: subprocess.run(command, stdout=subprocess.DEVNULL))
+            print(f"course check, {name}: {took:.2f} s")
+
+
 if __name__ == "__main__":
     print("| Unit | Setup | ÷ bare | Run All | Solved | Slowest pass | Slowest failure |")
     for unit in sys.argv[1:] or masters():
         report_unit(unit)
     report_the_rest()
+    report_course_check()

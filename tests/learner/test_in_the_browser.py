@@ -49,6 +49,12 @@ def test_from_the_welcome_page_through_a_unit_and_back(tmp_path, browser_page):
         welcome.run(welcome.cell("show_progress()"))
         expect(welcome.panel.get_by_role("row", name="3 of 10 tests")).to_contain_text("1. Retry")
 
+        page.get_by_role("tab", name="01-retry").click()
+        unit.menu("Kernel", "Shut Down Kernel")
+        page.goto(address.replace("00-welcome", "01-retry"))
+        reopened = Notebook(page, "01-retry")
+        expect(reopened.cell("What comes back?").locator("summary")).to_have_count(3)
+
 
 def test_an_interrupted_check_leaves_the_notebook_working(tmp_path, browser_page):
     with started(tmp_path) as address:

@@ -73,7 +73,10 @@ def _wording(_: Translate) -> dict[str, str]:
         "died": _("It ended or crashed the Python process."),
         "tampered": _("The answer changed the code that checks it."),
         "not simulated": _("The answer to {cell} waits in a way that the lab cannot simulate."),
-        "unavailable": _("The answer to {cell} needs a package or file that the grader lacks."),
+        "unavailable": _(
+            "The answer to {cell} needs a package or file "
+            "that the grader lacks or may not read ({error})."
+        ),
         "gave up": _("The notebook hung or crashed so often that some tests were not run."),
         "grader failed": _("The grader failed, through no fault of this work: {error}"),
     }

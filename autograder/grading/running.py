@@ -18,7 +18,7 @@ from autograder.statuses import TestStatus
 
 _MAX_CELLS_LOST = 20
 # Errors that the same code may well not raise on the student's own machine.
-_UNAVAILABLE = re.compile(r"ModuleNotFoundError|(PermissionError|FileNotFoundError): \[Errno")
+_UNAVAILABLE = re.compile(r"(ModuleNotFoundError|(PermissionError|FileNotFoundError): \[Errno).*")
 
 
 def not_run(test: Part) -> Outcome:
@@ -112,8 +112,9 @@ class Runner:
         )
         if status == "not simulated":
             self.causes.append(note("not simulated", cell=test.exercise))
-        elif _UNAVAILABLE.search(message) or (undefined and self._lacked_something):
-            self.causes.append(note("unavailable", cell=test.exercise))
+        elif (lack := _UNAVAILABLE.search(message)) or (undefined and self._lacked_something):
+            error = lack[0] if lack else "NameError"
+            self.causes.append(note("unavailable", cell=test.exercise, error=error))
         else:
             return replace(outcome, points=0.0)
         return outcome

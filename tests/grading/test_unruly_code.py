@@ -170,7 +170,7 @@ def test_what_one_test_leaves_behind_is_not_held_against_the_next():
     [
         ("import signal; signal.alarm(5)", "cannot simulate"),
         ("import select; select.select([], [], [], 100)", "cannot simulate"),
-        ("import a_package_from_pip", "needs a package"),
+        ("import a_package_from_pip", "No module named 'a_package_from_pip'"),
     ],
 )
 def test_what_the_grader_cannot_judge_is_no_ordinary_zero(line, cause):

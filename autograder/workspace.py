@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from autograder.content import WELCOME, self_study_folder
 from autograder.errors import CourseError
+from autograder.grading.storing import write_atomically
 
 # Hides nbgrader's menus, which need a class folder, and the news prompt, which needs the network.
 _JUPYTER_CONFIG = Path(__file__).with_name("jupyter")
@@ -33,9 +34,8 @@ def add_missing_notebooks(folder: Path, language: str) -> list[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         for original in sorted(self_study_folder(language).glob("*.ipynb")):
             if not (copy := folder / original.name).exists():
-                draft = copy.with_suffix(".draft")  # half a copy would count as present for ever
-                draft.write_bytes(original.read_bytes())
-                added.append(draft.replace(copy))
+                write_atomically(copy, original.read_bytes())  # half a copy would count as present
+                added.append(copy)
     except OSError as error:
         raise CourseError(f"Cannot put the notebooks in {folder}: {error.strerror}.") from error
     return added

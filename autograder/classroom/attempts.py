@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Literal
 
 from autograder.classroom import times
-from autograder.classroom.folder import ClassFolder, write_atomically
+from autograder.classroom.folder import ClassFolder
 from autograder.errors import CourseError
+from autograder.grading.storing import write_atomically
 
 TIMESTAMP = "timestamp.txt"  # nbgrader's
 _RECEIPT = ".collected.json"

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined, Template
 
-from autograder.classroom.folder import ClassFolder, write_atomically
+from autograder.classroom.folder import ClassFolder
 from autograder.classroom.graded import Assignment
 from autograder.classroom.grades import Standing, standings_in
 from autograder.grading.files import RECEIPTS
 from autograder.grading.notes import Translate, translator
+from autograder.grading.storing import write_atomically
 from autograder.statuses import status_label
 
 

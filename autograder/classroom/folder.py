@@ -20,8 +20,6 @@ from autograder.grading.storing import write_atomically
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
 
-__all__ = ["SETTINGS", "ClassFolder", "create", "write_atomically"]
-
 SETTINGS = "class.toml"
 _SETTINGS_TEXT = """\
 course_id = "{course_id}"

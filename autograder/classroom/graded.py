@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
-from autograder.classroom.folder import ClassFolder, write_atomically
+from autograder.classroom.folder import ClassFolder
 from autograder.grading.files import Files, read_files
 from autograder.grading.job import Job
 from autograder.grading.results import Result
 from autograder.grading.rubric import Rubric, check_ids, read_rubric, read_rubrics
+from autograder.grading.storing import write_atomically
 
 RESULT = "result.json"
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from autograder.classroom.folder import ClassFolder, write_atomically
+from autograder.classroom.folder import ClassFolder
 from autograder.classroom.graded import Assignment, Record, digest
 from autograder.classroom.graded_notebook import graded_notebook
 from autograder.errors import CourseError
@@ -16,6 +16,7 @@ from autograder.grading.confinement import require_confinement
 from autograder.grading.job import cores, failure, grade
 from autograder.grading.limits import MIB
 from autograder.grading.results import Result
+from autograder.grading.storing import write_atomically
 
 if TYPE_CHECKING:
     from autograder.classroom.grade_writer import GradeWriter

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from autograder.classroom.folder import ClassFolder
 from autograder.errors import CourseError
+from autograder.grading.storing import write_atomically
 
 
 def place(folder: ClassFolder, name: str, chosen: Path | None = None) -> Path:
@@ -14,11 +15,8 @@ def place(folder: ClassFolder, name: str, chosen: Path | None = None) -> Path:
 
 
 def save(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".{path.name}.draft")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(data)
-        draft.replace(path)
+        write_atomically(path, data)
     except OSError as error:
         raise CourseError(
             f"Cannot write {path}: {error.strerror}. Is it open in another program?"

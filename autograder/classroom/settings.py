@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass, field
 from zoneinfo import ZoneInfo
 
 from autograder.classroom import times
-from autograder.classroom.folder import ClassFolder, write_atomically
+from autograder.classroom.folder import ClassFolder
 from autograder.errors import CourseError
+from autograder.grading.storing import write_atomically
 
 FILE = "lms.json"
 

@@ -54,7 +54,10 @@ class Notebook:
         self.page = page
         self.tab = page.locator("#jp-main-dock-panel .lm-TabBar-tab.lm-mod-current", has_text=unit)
         self.tab.wait_for()
-        self.panel = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+        self.panel = page.locator(f'[id="{self.tab.get_attribute("data-id")}"]')
+        # The status bar is shared, and may still speak of the notebook that was in front before.
+        expect(self.panel.locator(".jp-Toolbar-kernelName")).to_contain_text("ipykernel")
+        expect(page.locator("#jp-main-statusbar")).to_contain_text(f"{unit}.ipynb")
         self.wait_until_idle()
 
     def wait_until_idle(self):
